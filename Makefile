@@ -1,0 +1,56 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TORCH ?= torch==2.13.0
+FONTS := allerta b612 bebas-neue cabin cantarell clear-sans crosextra-carlito dejavu-core \
+	dejavu-extra freefont-ttf hack inter jetbrains-mono karla lato league-mono league-spartan \
+	liberation manrope national-park ocr-b open-sans opendin osifont paratype play quicksand \
+	roadgeek roboto-unhinted routed-gothic sil-andika urw-base35
+
+.PHONY: demo test lint fonts models benchmark
+
+demo: .venv/installed
+	$(BIN)/herdmark demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev .venv/installed-train
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Debian or Ubuntu, as root.
+fonts:
+	apt-get update -qq
+	apt-get install -y -qq --no-install-recommends $(addprefix fonts-,$(FONTS))
+
+# make models DATA=folder [MODELS="reader aligner"]
+models: .venv/installed-train
+	MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
+		$(BIN)/python -m herdmark.training "$(DATA)" $(MODELS)
+
+# make benchmark [VIDEO=file]
+benchmark: .venv/installed build/peer/installed
+	$(BIN)/python benchmarks/speed.py --peer-python build/peer/bin/python $(if $(VIDEO),"$(VIDEO)")
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@
+
+.venv/installed-train: .venv/installed
+	$(BIN)/pip install -q '$(TORCH)' -e '.[train]'
+	touch $@
+
+# The peer is AGPL, so it lives in an environment of its own. It needs no torchvision to export.
+build/peer/installed:
+	$(PYTHON) -m venv build/peer
+	build/peer/bin/pip install -q '$(TORCH)' av matplotlib omegaconf onnx opencv-python-headless \
+		openvino colorlog pillow polars psutil pyclipper pyyaml requests scipy shapely six tqdm
+	build/peer/bin/pip install -q --no-deps rapidocr torchvision ultralytics
+	touch $@

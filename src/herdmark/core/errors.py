@@ -1,0 +1,12 @@
+"""Errors that a user can act on."""
+
+
+class HerdmarkError(Exception):
+    """Bad input or a bad setting. The message is one line that names the cause."""
+
+
+class UnreadableFileError(HerdmarkError):
+    """One picture or video cannot be used. Others may still be fine."""
+
+    def __init__(self, file: object, cause: str) -> None:
+        super().__init__(f"{file}: {cause}")

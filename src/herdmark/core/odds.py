@@ -1,0 +1,24 @@
+"""Chances and their logarithmic odds."""
+
+import math
+
+from herdmark.core.errors import HerdmarkError
+
+
+def chance(log_odds: float) -> float:
+    return 0.5 + 0.5 * math.tanh(log_odds / 2)
+
+
+def log_odds(chance: float) -> float:
+    chance = min(max(chance, 1e-9), 1 - 1e-9)
+    return math.log(chance / (1 - chance))
+
+
+def clamp(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)
+
+
+def checked_chance(confidence: float) -> float:
+    if not 0 <= confidence <= 1:
+        raise HerdmarkError(f"a confidence must lie between 0 and 1, not {confidence}")
+    return confidence

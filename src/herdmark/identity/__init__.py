@@ -1,0 +1,1 @@
+"""Who is in the herd, and what that says about a read."""

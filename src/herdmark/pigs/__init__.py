@@ -1,0 +1,1 @@
+"""Finding pigs, and which pig wears a tag."""

@@ -1,0 +1,1 @@
+"""Tags, pigs and pens drawn by code, for training and for the demo."""

@@ -1,0 +1,1 @@
+"""From a grey picture to tag numbers: find, turn upright, read, weigh."""

@@ -1,0 +1,58 @@
+"""The colour of a tag's plastic."""
+
+import colorsys
+from collections.abc import Collection
+
+import numpy as np
+
+from herdmark.core.arrays import Image
+from herdmark.core.tags import COLOURS, TagPose
+from herdmark.tags import crops
+
+Bgr = tuple[float, float, float]
+
+_HUES = {
+    "red": (335, 14), "orange": (14, 42), "yellow": (42, 85),
+    "green": (85, 172), "blue": (172, 245), "purple": (245, 335),
+}  # fmt: skip
+_PALE = 0.15
+"""Plastic with less saturation than this is white."""
+_GREY_SPREAD = 6
+
+
+def plastic(image: Image, pose: TagPose) -> Bgr | None:
+    """The blue, green and red between a tag's digits; None if the picture is grey."""
+    pixels = crops.cut(image, pose.line, (16, 8), (0.8, 1.0)).reshape(-1, 3)
+    levels = pixels.sum(1)
+    order = np.argsort(levels)
+    low, middle, high = levels[order[[6, 64, -7]]].tolist()
+    # Plastic covers more than ink does, so the median lies on its side.
+    sample = order[64:116] if middle - low > 0.6 * (high - middle) else order[12:64]
+    blue, green, red = pixels[sample].mean(0).tolist()
+    if max(blue, green, red) - min(blue, green, red) < _GREY_SPREAD and _is_grey(image):
+        return None
+    return blue, green, red
+
+
+def _is_grey(image: Image) -> bool:
+    step = max(len(image) // 24, 1)
+    return bool((np.ptp(image[::step, ::step], axis=2) > _GREY_SPREAD).mean() < 0.02)
+
+
+def colour_name(bgr: Bgr | None, choices: Collection[str] = ()) -> str | None:
+    """The nearest of `choices`, or of all the colours. Black plastic has no name."""
+    if bgr is None:
+        return None
+    hue, saturation, value = colorsys.rgb_to_hsv(*bgr[::-1])
+    if value < 60 and saturation < 2 * _PALE and not choices:
+        return None
+
+    def distance(name: str) -> float:
+        if name == "white":
+            return max(saturation - _PALE, 0) * 250
+        start, end = _HUES[name]
+        half = (end - start) % 360 / 2
+        beyond = abs((hue * 360 - start - half + 180) % 360 - 180) - half
+        return max(beyond, 0) + max(_PALE - saturation, 0) * 250
+
+    return min(sorted(choices) or COLOURS, key=distance)

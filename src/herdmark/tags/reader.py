@@ -1,0 +1,114 @@
+"""Stage 4: what the number says, each way round that it may be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from herdmark.core.arrays import Array, Image
+from herdmark.core.tags import Reading, TagPose
+from herdmark.networks.runtime import WEIGHTS, OnnxModel
+from herdmark.tags import crops
+from herdmark.tags.spelling import spell
+
+_VIEWS = range(len(crops.VIEWS))
+_WORTH_READING = 0.004
+"""A view less likely than this is not read."""
+_TRUST_IN_POSE = 0.6
+"""Both networks see the digits, so their opinions on which way is up are not independent."""
+_NO_LINE_PRIOR = 0.1
+"""The odds that a pose holds no number, against any one view of a number."""
+_NOT_A_TAG = 0.3
+_CLEAR = 0.98
+"""A tag that is read less surely than this is framed afresh and read again."""
+
+
+@dataclass
+class _Framing:
+    """One strip of a tag, and what the network has made of the views that it was shown."""
+
+    pose: TagPose
+    line: Array
+    strip: Image
+    columns: dict[int, Array] = field(default_factory=dict)
+    corrections: dict[int, Array] = field(default_factory=dict)
+    opinions: list[Array] = field(default_factory=list)
+    chances: list[float] = field(default_factory=list)
+    """That each of the views is the right one, and last that the strip holds no number."""
+
+    def note(self, view: int, columns: Array, opinion: Array, correction: Array) -> None:
+        self.columns[view], self.corrections[view] = columns, correction
+        self.opinions.append(opinion[[*(other ^ view for other in _VIEWS), -1]])
+        up = min(max(self.pose.upright, 1e-4), 1 - 1e-4)
+        prior = [up**_TRUST_IN_POSE, (1 - up) ** _TRUST_IN_POSE] * 2 + [_NO_LINE_PRIOR]
+        mean = np.sum(self.opinions, 0, float) / len(self.opinions)
+        weights = (np.exp(mean - mean.max()) + 1e-12) * prior
+        self.chances = (weights / weights.sum()).tolist()
+
+    @property
+    def best_view(self) -> int:
+        return max(self.columns, key=self.chances.__getitem__)
+
+    def corrected(self) -> Array:
+        view = self.best_view
+        flip = np.array([-1 if view in (1, 2) else 1, -1 if view & 1 else 1, 1])
+        return np.asarray(self.line + self.line[:, :2] * flip[:2] @ self.corrections[view] * flip)
+
+    def readings(self) -> tuple[Reading, ...]:
+        any_view = sum(self.chances[:-1])
+        readings = []
+        for view in _VIEWS:
+            worthwhile = view in self.columns and self.chances[view] > _WORTH_READING / 4
+            numbers = spell(np.exp(self.columns[view])) if worthwhile else {}
+            scaled = {
+                n: chance * any_view * self.pose.spot.confidence for n, chance in numbers.items()
+            }
+            readings.append(
+                Reading(bool(view & 1), bool(view & 2), self.chances[view] / any_view, scaled)
+            )
+        return tuple(readings)
+
+
+class OnnxDigitReader:
+    def __init__(self, path: Path = WEIGHTS / "reader.onnx") -> None:
+        self._model = OnnxModel(path)
+
+    def read(self, grey: Image, poses: Sequence[TagPose]) -> list[tuple[Reading, ...]]:
+        framings = self._study(grey, [(pose, pose.line, 0) for pose in poses])
+        results = [framing.readings() if framing.chances[-1] < 0.98 else () for framing in framings]
+        unclear = [
+            i for i, readings in enumerate(results) if readings and _clearest(readings) < _CLEAR
+        ]
+        again = [(poses[i], framings[i].corrected(), framings[i].best_view) for i in unclear]
+        for i, framing in zip(unclear, self._study(grey, again), strict=True):
+            results[i] = framing.readings() if framing.chances[-1] < 1 - _NOT_A_TAG else ()
+        return results
+
+    def _study(self, grey: Image, wanted: list[tuple[TagPose, Array, int]]) -> list[_Framing]:
+        """Read each line in the given view, and then in every other that this leaves plausible."""
+        framings = [_Framing(pose, line, crops.strip(grey, line)) for pose, line, _ in wanted]
+        self._show([(framing, view) for framing, (*_, view) in zip(framings, wanted, strict=True)])
+        self._show(
+            [
+                (f, v)
+                for f in framings
+                for v in _VIEWS
+                if v not in f.columns and f.chances[v] > _WORTH_READING
+            ]
+        )
+        return framings
+
+    def _show(self, views: list[tuple[_Framing, int]]) -> None:
+        if views:
+            outputs = self._model(
+                np.stack([crops.flipped(framing.strip, view) for framing, view in views])
+            )
+            for (framing, view), *output in zip(views, *outputs, strict=True):
+                framing.note(view, *output)
+
+
+def _clearest(readings: tuple[Reading, ...]) -> float:
+    return max(
+        max(reading.numbers.values(), default=0) for reading in readings if reading.weight >= 0.25
+    )

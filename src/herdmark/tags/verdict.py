@@ -1,0 +1,48 @@
+"""Weighing the ways of reading a tag into one chance for each number."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from herdmark.core.arrays import Array
+from herdmark.core.odds import chance
+from herdmark.core.tags import Reading
+
+
+def weigh(readings: Sequence[Reading], mirror_log_odds: float) -> tuple[dict[str, float], Reading]:
+    """The chance of each number, and the reading that does most for the likeliest.
+
+    `mirror_log_odds` is what is known of the camera apart from this tag.
+    """
+    mirrored = chance(mirror_log_odds)
+    weights = [
+        reading.weight * (mirrored if reading.mirrored else 1 - mirrored) for reading in readings
+    ]
+    total = sum(weights) or 1
+    numbers: dict[str, float] = defaultdict(float)
+    for reading, weight in zip(readings, weights, strict=True):
+        for number, share in reading.numbers.items():
+            numbers[number] += share * weight / total
+    best, _ = likeliest(numbers)
+    _, chosen = max(
+        zip(weights, readings, strict=True),
+        key=lambda pair: pair[0] * pair[1].numbers.get(best, 1e-6),
+    )
+    return dict(numbers), chosen
+
+
+def likeliest(numbers: Mapping[str, float]) -> tuple[str, float]:
+    return max(numbers.items(), key=lambda item: item[1], default=("", 0.0))
+
+
+def digit_chances(numbers: Mapping[str, float]) -> Array:
+    """For each place of the likeliest number, the chances of 0 to 9. Doubt is spread evenly."""
+    places = len(likeliest(numbers)[0])
+    table = [[0.0] * 10 for _ in range(places)]
+    for number, share in numbers.items():
+        if len(number) == places:
+            for row, digit in zip(table, number, strict=True):
+                row[int(digit)] += share
+    known = np.reshape(table, (places, 10))
+    return np.asarray(known + (1 - known.sum(1, keepdims=True)) / 10)

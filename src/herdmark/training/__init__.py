@@ -1,0 +1,1 @@
+"""Rebuilding the shipped models. Only this package imports torch."""
