@@ -21,7 +21,7 @@ TYPEFACE = stroke_typeface(np.random.default_rng(3))
 
 def lone_tag(number, size=40, degrees=0, *, plastic=215, ink=30, squash=1, side=None, face=None):
     side = side or max(int(size * 3), 128)
-    face = face or tag_face(np.random.default_rng(0), number, TYPEFACE, plain=True)
+    face = face or tag_face(np.random.default_rng(0), number, TYPEFACE, "plain")
     image = np.full((side, side), 140, np.float32)
     matrix = placement(face, np.full(2, side / 2), size, math.radians(degrees), squash, 0.6)
     paint_tag(image, face, matrix, plastic, ink, np.array([1, 1, 0.3]))
@@ -81,7 +81,7 @@ def test_without_pin_or_outline_a_number_that_reads_both_ways_is_not_given():
     digits = list(TYPEFACE.digits)
     digits[9] = digits[6][::-1, ::-1].copy()
     digits[8] = np.maximum(digits[8], digits[8][::-1, ::-1])
-    face = tag_face(np.random.default_rng(0), "68", Typeface(tuple(digits)), plain=True)
+    face = tag_face(np.random.default_rng(0), "68", Typeface(tuple(digits)), "plain")
     middle, reach = round(face.line[1, 2]), round(face.line[1, 1] * 1.4)
     plate = face.plate.copy()
     plate[: middle - reach + 1] = plate[middle + reach :] = 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from herdmark.core.arrays import Array, Image
 from herdmark.synth.brush import arc, as_cover, blend, blur, curve, fill, stroke
-from herdmark.synth.chance import Rng, clouds, log_uniform, rotation
+from herdmark.synth.chance import Rng, blotches, clouds, log_uniform, rotation
 
 
 def lobe(rng: Rng, centre: Array, radius: float) -> Array:
@@ -39,8 +39,28 @@ def paint_skin(rng: Rng, image: Image, outline: Array, tone: float, size: float)
         + (soft - 1) * u(-0.4, 0.6)
         - blur(as_cover(creases), u(0.5, 2)) * u(-0.15, 0.55)
     )
+    if rng.random() < 0.2:  # wrinkles
+        folds = np.abs(clouds(rng, image.shape, size * u(0.25, 0.7)))
+        shading -= np.maximum(1 - folds * u(3, 7), 0) * u(0.05, 0.25)
     blend(image, 0, soft * u(0, 0.9))
     blend(image, shading * tone, blur(cover, u(0.3, 1.2)))
+
+
+def skin_tone(rng: Rng) -> float:
+    return rng.uniform(110, 235) if rng.random() < 0.8 else rng.uniform(20, 130)
+
+
+def paint_ear(rng: Rng, image: Image, centre: Array, size: float, tone: float) -> None:
+    """An ear for a tag `size` wide, sometimes a dirty one."""
+    u = rng.uniform
+    ear = lobe(rng, centre + rng.normal(0, size * 0.28, 2), size * u(0.5, 1.1))
+    ear += rng.normal(0, size * u(0, 0.06), ear.shape)
+    paint_skin(rng, image, ear, tone, size)
+    if rng.random() < 0.35:  # the shadow under its edge
+        edge = stroke(np.zeros(image.shape, np.uint8), [ear[: rng.integers(8, 26)]], 255, u(1, 2))
+        blend(image, 0, as_cover(edge) * u(0.15, 0.6))
+    if rng.random() < 0.25:
+        blend(image, tone * u(0.3, 0.8), blotches(rng, image.shape, size * u(0.1, 0.5), u(0.8, 2)))
 
 
 def paint_hair(

@@ -5,9 +5,33 @@ import numpy as np
 
 from herdmark.core.arrays import Array, Image
 from herdmark.synth.brush import arc, as_cover, blend, blur, fill, stamp, stroke
-from herdmark.synth.chance import Rng, log_uniform, pick, rotation
+from herdmark.synth.chance import Rng, blotches, log_uniform, pick, rotation
+from herdmark.synth.coats import lobe, paint_skin
 from herdmark.synth.tag_faces import random_number
 from herdmark.synth.typefaces import LETTERS, Typeface
+
+
+def paint_lookalike(
+    rng: Rng, image: Image, centre: Array, size: float, typeface: Typeface, *, on_ear: bool
+) -> None:
+    kind = rng.random()
+    if not on_ear and kind < 0.75:
+        (paint_clock if kind < 0.33 else paint_sign)(rng, image, centre, size, typeface)
+    elif kind < 0.35:
+        _paint_smudge(rng, image, centre, size)
+    elif kind < 0.9:
+        if rng.random() < 0.12:
+            paint_skin(rng, image, lobe(rng, centre, size * 0.45), rng.uniform(60, 250), size / 2)
+        paint_speck(rng, image, centre, size)
+
+
+def _paint_smudge(rng: Rng, image: Image, centre: Array, size: float) -> None:
+    """Dung, a scab or a bruise: a mottled patch with a ragged edge."""
+    u = rng.uniform
+    outline = lobe(rng, centre, size * u(0.2, 0.55)) + rng.normal(0, size * u(0, 0.06), (25, 2))
+    patch = blur(as_cover(fill(np.zeros(image.shape, np.uint8), outline)), size * u(0.02, 0.15))
+    mottle = blotches(rng, image.shape, log_uniform(rng, 1.5, 7), u(-1.2, 0.8))
+    blend(image, image * u(0.25, 0.8), patch * mottle)
 
 
 def paint_speck(rng: Rng, image: Image, centre: Array, size: float) -> None:
@@ -42,9 +66,10 @@ def paint_clock(rng: Rng, image: Image, centre: Array, size: float, typeface: Ty
         rng, [f"{date} {time}", f"{date}  {time} PM", time, f"CAM {a}", f"Camera {b}", f"CH{c}"]
     )
     line = typeface.line(text, rng.uniform(0.1, 0.4))
-    height = size * rng.uniform(0.3, 1)
+    height = size * rng.uniform(0.25, 0.8)
     width = height * line.shape[1] / line.shape[0] * rng.uniform(0.8, 1.2)
-    left, top = centre[0] - width * rng.random(), centre[1] - height / 2
+    along = pick(rng, [width * rng.random(), size * 0.4, width - size * 0.4])
+    left, top = centre[0] - along, centre[1] - height / 2
     mask = np.zeros(image.shape, np.uint8)
     stamp(mask, line, left, top, width, height)
     light, backing = rng.random() < 0.75, rng.random()

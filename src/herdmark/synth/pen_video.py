@@ -58,7 +58,7 @@ class PenVideo:
         self._walkers = [
             _Walker(
                 drawn_pig(rng, int(self._pig_px)),
-                tag_face(rng, number, typeface, plain=True),
+                tag_face(rng, number, typeface, "plain"),
                 pick(rng, list(PLASTICS)),
                 (np.array([place % columns, place // columns]) + 0.5) * cell,
                 rng.uniform(0, 2 * math.pi),

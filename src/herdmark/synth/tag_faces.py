@@ -1,6 +1,7 @@
 """The flat face of an ear tag: outline, pin, number and smaller print."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -16,11 +17,17 @@ _SHAPE = (148, 104)
 _MIDDLE, _BOTTOM = 52, 144
 
 
+Make = Literal["any", "plain", "weaner"]
+"""A plain tag shows its neck and pin. A weaner's is a small plate with a stub. Neither has small
+print; any other may."""
+
+
 @dataclass(frozen=True)
 class TagFace:
     """Masks from 0 to 1 on one canvas, and landmarks in that canvas's pixels."""
 
     number: str
+    make: Make
     plate: Image
     ink: Image
     relief: Image
@@ -31,9 +38,10 @@ class TagFace:
     pin: Array | None
 
 
-def random_number(rng: Rng) -> str:
-    """One to six digits, all equally common. Runs of one digit are hard, so they come often."""
-    length = rng.choice(6, p=[0.11, 0.27, 0.21, 0.24, 0.11, 0.06]) + 1
+def random_number(rng: Rng, make: Make = "any") -> str:
+    """All digits are equally common. Runs of one digit are hard to read, so they come often."""
+    shares = [0.25, 0.38, 0.32, 0.05] if make == "weaner" else [0.13, 0.26, 0.21, 0.23, 0.11, 0.06]
+    length = rng.choice(len(shares), p=shares) + 1
     digits = rng.integers(10, size=length)
     for i in range(1, length):
         if rng.random() < 0.12:
@@ -41,12 +49,13 @@ def random_number(rng: Rng) -> str:
     return "".join(map(str, digits))
 
 
-def tag_face(rng: Rng, number: str, typeface: Typeface, *, plain: bool = False) -> TagFace:
-    """A tag of random make. A `plain` one has its neck, its pin and no print but the number."""
-    u, w = rng.uniform, WIDTH_PX
-    cattle = not plain and rng.random() < (0.2 if len(number) < 4 else 0.75)
+def tag_face(rng: Rng, number: str, typeface: Typeface, make: Make = "any") -> TagFace:
+    u, w, plain = rng.uniform, WIDTH_PX, make == "plain"
+    cattle = make == "any" and rng.random() < (0.2 if len(number) < 4 else 0.75)
     body = w * (u(0.36, 0.85) if cattle else u(0.55, 0.92))
     neck = w * (u(0.25, 0.7) if cattle else pick(rng, [u(0.06, 0.16), u(0.08, 0.25), u(0.2, 0.55)]))
+    if make == "weaner":
+        body, neck = w * u(0.56, 0.8), w * pick(rng, [u(0.05, 0.16), u(0.05, 0.16), u(0.1, 0.4)])
     neck = w * 0.38 if plain else min(neck, _BOTTOM - 3 - body) * (rng.random() > 0.07)
     plate, pin = _outline(rng, body, neck, cattle=cattle, plain=plain)
 
@@ -58,8 +67,8 @@ def tag_face(rng: Rng, number: str, typeface: Typeface, *, plain: bool = False) 
     text = typeface.line(
         printed, pick(rng, [u(0.02, 0.12), u(0.06, 0.3)]), even=rng.random() < 0.75
     )
-    crowded = rng.random() < (0.85 if cattle else 0.12) and not plain
-    height = min(w * u(0.19, 0.44), body * 0.85) if cattle or crowded else body * u(0.5, 0.82)
+    crowded = rng.random() < (0.85 if cattle else 0.12) and make == "any"
+    height = min(w * u(0.19, 0.44), body * 0.85) if cattle or crowded else body * u(0.52, 0.85)
     natural = text.shape[1] / text.shape[0] * (u(0.75, 1.25) if cattle else u(0.58, 1.1))
     width = min(natural * height, w * u(0.72 if len(number) > 3 else 0.58, 0.95))
     height = min(height, 2.1 * width / natural)
@@ -83,6 +92,7 @@ def tag_face(rng: Rng, number: str, typeface: Typeface, *, plain: bool = False) 
         ink = (cv2.dilate if weight < 0.16 else cv2.erode)(ink, np.ones((2, 2), np.uint8))
     return TagFace(
         number,
+        make,
         as_cover(plate),
         as_cover(ink),
         _relief(rng, pin, _BOTTOM - body - neck * 0.35 if cattle else None),

@@ -7,37 +7,50 @@ from pathlib import Path
 import numpy as np
 
 from herdmark.core.arrays import Array, Image
-from herdmark.core.odds import chance
+from herdmark.core.odds import chance, clamp, log_odds
 from herdmark.core.tags import Spot, TagPose
 from herdmark.networks.runtime import WEIGHTS, OnnxModel
 from herdmark.tags import crops
 from herdmark.tags.rivals import distinct
 
-_WORTH_A_SECOND_LOOK = 0.15
+_TRUST_IN_FINDER = 1.5
+_TRUST_IN_LOOK = 0.6
+"""The two looks at a tag share their mistakes, so neither counts in full."""
+_WORTH_A_SECOND_LOOK = -1.5
 
 
 class OnnxTagAligner:
     """A lower `min_confidence` keeps fainter tags, and more things that are not tags."""
 
     def __init__(self, path: Path = WEIGHTS / "aligner.onnx", min_confidence: float = 0.5) -> None:
-        self._model, self._min_confidence = OnnxModel(path), min_confidence
+        self._model, self._min_log_odds = OnnxModel(path), log_odds(min_confidence)
 
     def align(self, grey: Image, spots: Sequence[Spot]) -> list[TagPose]:
-        rough = self._look(grey, [(spot, 0.0) for spot in spots], _WORTH_A_SECOND_LOOK)
+        priors = [_TRUST_IN_FINDER * clamp(log_odds(spot.confidence), 3) for spot in spots]
+        rough = self._look(grey, [(spot, 0.0) for spot in spots], priors, 1, _WORTH_A_SECOND_LOOK)
         # The network is most exact on a tag that is already about upright and centred.
         turned = [(pose.spot, math.atan2(pose.line[1, 0], pose.line[0, 0])) for pose in rough]
-        poses = self._look(grey, turned, self._min_confidence)
+        priors = [log_odds(pose.spot.confidence) for pose in rough]
+        poses = self._look(grey, turned, priors, _TRUST_IN_LOOK, self._min_log_odds)
         return [poses[place] for place in distinct([pose.spot for pose in poses])]
 
-    def _look(self, grey: Image, places: list[tuple[Spot, float]], least: float) -> list[TagPose]:
+    def _look(
+        self,
+        grey: Image,
+        places: list[tuple[Spot, float]],
+        priors: list[float],
+        trust: float,
+        least: float,
+    ) -> list[TagPose]:
+        """The poses at those `places` (spot, turn) whose log-odds of being a tag reach `least`."""
         if not places:
             return []
         frames = [crops.square_frame((spot.x, spot.y), spot.size, turn) for spot, turn in places]
-        outputs = self._model(np.stack([crops.square(grey, frame) for frame in frames]))
+        tag, *shape = self._model(np.stack([crops.square(grey, frame) for frame in frames]))
+        outputs = [(tag + priors) * trust, *shape]
         return [
-            _pose(frame, *(output[i] for output in outputs))
-            for i, frame in enumerate(frames)
-            if chance(outputs[0][i]) >= least
+            _pose(frames[i], *(output[i] for output in outputs))
+            for i in np.flatnonzero(outputs[0] >= least)
         ]
 
 

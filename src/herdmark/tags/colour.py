@@ -13,9 +13,9 @@ Bgr = tuple[float, float, float]
 
 _HUES = {
     "red": (335, 14), "orange": (14, 42), "yellow": (42, 85),
-    "green": (85, 172), "blue": (172, 245), "purple": (245, 335),
+    "green": (85, 175), "blue": (175, 245), "purple": (245, 335),
 }  # fmt: skip
-_PALE = 0.15
+_PALE = 0.13
 """Plastic with less saturation than this is white."""
 _GREY_SPREAD = 6
 

@@ -1,12 +1,13 @@
 """Stage 4: what the number says, each way round that it may be."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from herdmark.core.arrays import Array, Image
+from herdmark.core.odds import chance, log_odds
 from herdmark.core.tags import Reading, TagPose
 from herdmark.networks.runtime import WEIGHTS, OnnxModel
 from herdmark.tags import crops
@@ -19,7 +20,11 @@ _TRUST_IN_POSE = 0.6
 """Both networks see the digits, so their opinions on which way is up are not independent."""
 _NO_LINE_PRIOR = 0.1
 """The odds that a pose holds no number, against any one view of a number."""
-_NOT_A_TAG = 0.3
+_TAG_RARITY, _TAG_SLOPE = 5.0, 0.8
+"""The networks trained on far more tags among their candidates than a barn offers, and they share
+their mistakes. These shift and flatten their summed log-odds that something is a tag."""
+_WORTH_A_SECOND_FRAMING = 0.15
+_FIRST_SHARE = 0.3
 _CLEAR = 0.98
 """A tag that is read less surely than this is framed afresh and read again."""
 
@@ -55,15 +60,19 @@ class _Framing:
         flip = np.array([-1 if view in (1, 2) else 1, -1 if view & 1 else 1, 1])
         return np.asarray(self.line + self.line[:, :2] * flip[:2] @ self.corrections[view] * flip)
 
+    @property
+    def is_tag(self) -> float:
+        evidence = log_odds(self.pose.spot.confidence) - log_odds(self.chances[-1])
+        return chance(_TAG_SLOPE * (evidence - _TAG_RARITY))
+
     def readings(self) -> tuple[Reading, ...]:
         any_view = sum(self.chances[:-1])
+        legible = any_view * self.is_tag
         readings = []
         for view in _VIEWS:
             worthwhile = view in self.columns and self.chances[view] > _WORTH_READING / 4
             numbers = spell(np.exp(self.columns[view])) if worthwhile else {}
-            scaled = {
-                n: chance * any_view * self.pose.spot.confidence for n, chance in numbers.items()
-            }
+            scaled = {number: share * legible for number, share in numbers.items()}
             readings.append(
                 Reading(bool(view & 1), bool(view & 2), self.chances[view] / any_view, scaled)
             )
@@ -76,13 +85,18 @@ class OnnxDigitReader:
 
     def read(self, grey: Image, poses: Sequence[TagPose]) -> list[tuple[Reading, ...]]:
         framings = self._study(grey, [(pose, pose.line, 0) for pose in poses])
-        results = [framing.readings() if framing.chances[-1] < 0.98 else () for framing in framings]
+        results = [
+            framing.readings() if framing.is_tag > _WORTH_A_SECOND_FRAMING else ()
+            for framing in framings
+        ]
         unclear = [
             i for i, readings in enumerate(results) if readings and _clearest(readings) < _CLEAR
         ]
         again = [(poses[i], framings[i].corrected(), framings[i].best_view) for i in unclear]
         for i, framing in zip(unclear, self._study(grey, again), strict=True):
-            results[i] = framing.readings() if framing.chances[-1] < 1 - _NOT_A_TAG else ()
+            both = _scaled(results[i], _FIRST_SHARE) + _scaled(framing.readings(), 1 - _FIRST_SHARE)
+            is_tag = _FIRST_SHARE * framings[i].is_tag + (1 - _FIRST_SHARE) * framing.is_tag
+            results[i] = both if is_tag > 0.5 else ()
         return results
 
     def _study(self, grey: Image, wanted: list[tuple[TagPose, Array, int]]) -> list[_Framing]:
@@ -106,6 +120,10 @@ class OnnxDigitReader:
             )
             for (framing, view), *output in zip(views, *outputs, strict=True):
                 framing.note(view, *output)
+
+
+def _scaled(readings: tuple[Reading, ...], share: float) -> tuple[Reading, ...]:
+    return tuple(replace(reading, weight=reading.weight * share) for reading in readings)
 
 
 def _clearest(readings: tuple[Reading, ...]) -> float:

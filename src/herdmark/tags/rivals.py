@@ -7,8 +7,8 @@ from herdmark.core.tags import Reading, Spot, TagPose
 from herdmark.tags.verdict import likeliest, weigh
 
 ReadPose = tuple[TagPose, tuple[Reading, ...]]
-_WHOLE = 0.3
-"""A tag read at least this surely owns everything that lies on it."""
+_WHOLE = 0.25
+"""A tag read at least this surely owns any shorter number that lies on it."""
 
 
 def distinct(spots: Sequence[Spot]) -> list[int]:
@@ -26,20 +26,27 @@ def distinct(spots: Sequence[Spot]) -> list[int]:
 def one_for_each_tag(rivals: Sequence[ReadPose]) -> list[ReadPose]:
     """Keep the pose that reads best, but never a piece of a tag, which gives part of a number."""
     scored = [
-        (likeliest(weigh(readings, 0)[0])[1], pose, readings)
-        for pose, readings in rivals
-        if readings
+        (*likeliest(weigh(readings, 0)[0]), pose, readings) for pose, readings in rivals if readings
     ]
-    wholes = [pose.spot for score, pose, _ in scored if score >= _WHOLE]
+    wholes = [(len(number), pose.spot) for number, score, pose, _ in scored if score >= _WHOLE]
     kept: list[ReadPose] = []
-    for _, pose, readings in sorted(scored, key=lambda rival: -rival[0]):
+    for number, _, pose, readings in sorted(scored, key=lambda rival: -rival[1]):
         spot = pose.spot
-        piece = any(1.5 * spot.size < whole.size and _within(spot, whole, 0.5) for whole in wholes)
-        if not piece and not any(
-            _within(spot, k.spot, 0.45) or _within(k.spot, spot, 0.45) for k, _ in kept
-        ):
+        piece = any(
+            digits > max(len(number), 2)
+            and whole.size > 1.3 * spot.size
+            and _within(spot, whole, 0.5)
+            for digits, whole in wholes
+        )
+        if not piece and not any(_overlap(spot, other.spot) for other, _ in kept):
             kept.append((pose, readings))
     return kept
+
+
+def _overlap(a: Spot, b: Spot) -> bool:
+    """Two tags can touch, but something much smaller than a tag and on its neck is part of it."""
+    small, large = (a, b) if a.size < b.size else (b, a)
+    return _within(small, large, 0.8 if large.size > 3 * small.size else 0.45)
 
 
 def _within(spot: Spot, other: Spot, widths: float) -> bool:

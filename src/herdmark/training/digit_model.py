@@ -100,13 +100,15 @@ def _sample(rng: Rng, bank: PhotoBank, view: int) -> dict[str, object]:
 
 
 def _misplaced(rng: Rng, line: Array) -> Array:
-    """A frame that would give a wrong number: across the line, above it, or on a part of it."""
+    """A frame that would give a wrong number: too wide, across, above, or on a part."""
     across, down, middle = line.T
     kind, u = rng.random(), rng.uniform
-    if kind < 0.5:
+    if kind < 0.3:
+        return line * (u(1.7, 2.3), u(1.7, 2.6), 1)
+    if kind < 0.6:
         turn = rotation(pick(rng, [-1, 1]) * u(0.9, 2.2))
         return np.column_stack([turn @ across * u(0.7, 1), turn @ down * u(0.9, 1.4), middle])
-    if kind < 0.8:
+    if kind < 0.82:
         return np.column_stack(
             [across * u(0.7, 1), down * u(0.5, 0.9), middle - down * u(1.6, 2.2)]
         )

@@ -11,12 +11,15 @@ from torch.nn import functional as f
 
 from herdmark.core.arrays import Array, Image
 from herdmark.synth.chance import Rng, pick
+from herdmark.synth.tag_photos import TagPhoto
+from herdmark.synth.tag_scenes import TagScene
 from herdmark.tags.finder import CELL_PX, TYPICAL_PX
 from herdmark.training.fitting import Batch, Network, stack
 from herdmark.training.layers import Residual, conv
-from herdmark.training.photo_bank import PhotoBank
+from herdmark.training.photo_bank import CLEAR, PhotoBank
 
-_TILE_PX, _TILES = 64, 4
+_SIDE_PX = 128
+_MIDDLES = (np.indices((_SIDE_PX // CELL_PX,) * 2)[::-1] + 0.5) * CELL_PX - 0.5
 _LARGEST_PX = 36
 """Larger tags are found in a smaller copy of the picture."""
 
@@ -55,63 +58,65 @@ class FinderNetwork(Network):
         }
 
 
-def finder_batches(rng: Rng, bank: PhotoBank, scenery: Sequence[Image]) -> Iterator[Batch]:
-    """Patchworks of photographs, and as much again of `scenery`, which shows no tag."""
+def finder_batches(
+    rng: Rng, scenes: Sequence[TagScene], bank: PhotoBank, scenery: Sequence[Image]
+) -> Iterator[Batch]:
+    """`scenery` shows no tag."""
+    nothing = np.empty((0, 4))
     while True:
-        yield stack(
-            [_patchwork(rng, bank) for _ in range(8)] + [_scenery(rng, scenery) for _ in range(8)]
-        )
+        chosen = [pick(rng, scenes) for _ in range(32)]
+        chosen += [TagScene(pick(rng, scenery), nothing) for _ in range(24)]
+        chosen += [
+            _close_up(rng, pick(rng, photos)) for photos in [bank.clear, bank.lookalikes] * 4
+        ]
+        yield stack([_sample(rng, scene) for scene in chosen])
 
 
-def _blank() -> tuple[Image, Array]:
-    side = _TILE_PX * _TILES
-    return np.empty((side, side), np.uint8), np.zeros(
-        (5, side // CELL_PX, side // CELL_PX), np.float32
+def _close_up(rng: Rng, photo: TagPhoto) -> TagScene:
+    """A picture that one thing all but fills, shrunk and given a margin as the finder does."""
+    scale = min(rng.uniform(15, _LARGEST_PX) / photo.size, 1)
+    image = cv2.resize(photo.image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    centre, size = (photo.centre + 0.5) * scale - 0.5, photo.size * scale
+    before, after = size * rng.uniform(0.45, 1, (2, 2))
+    (left, top), (right, bottom) = (
+        np.maximum(centre - before, 0).astype(int),
+        (centre + after).astype(int) + 1,
     )
+    image = np.pad(image[top:bottom, left:right], 64, "edge")
+    tags = [] if photo.line is None else [(*(centre - (left, top) + 64), size, 1)]
+    return TagScene(image, np.reshape(tags, (-1, 4)))
 
 
-def _scenery(rng: Rng, scenery: Sequence[Image]) -> dict[str, object]:
-    picture, cells = _blank()
-    side = len(picture) // 2
-    for top, left in np.ndindex(2, 2):
-        source = np.rot90(pick(rng, scenery), int(rng.integers(4)))
-        y, x = rng.integers(np.array(source.shape) - side + 1)
-        picture[top * side :, left * side :][:side, :side] = source[y : y + side, x : x + side]
-    return {"picture": picture, "cells": cells}
-
-
-def _patchwork(rng: Rng, bank: PhotoBank) -> dict[str, object]:
-    picture, cells = _blank()
-    count = _TILE_PX // CELL_PX
-    middles = (np.mgrid[:count, :count][::-1] + 0.5) * CELL_PX - 0.5
-    for row, column in np.ndindex(_TILES, _TILES):
-        photo = pick(rng, bank.lookalikes if rng.random() < 0.25 else bank.clear)
-        image, centre, size = photo.image, photo.centre, photo.size
-        if size > _LARGEST_PX:
-            scale = rng.uniform(15, _LARGEST_PX) / size
-            image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            centre, size = (centre + 0.5) * scale - 0.5, size * scale
-            if rng.random() < 0.3:  # a tag that fills its picture
-                corner = np.maximum(centre - size * rng.uniform(0.45, 0.7, 2), 0).astype(int)
-                end = (centre + size * rng.uniform(0.45, 0.7, 2)).astype(int) + 1
-                image, centre = image[corner[1] : end[1], corner[0] : end[0]], centre - corner
-        shift = (_TILE_PX / 2 - centre + rng.uniform(-4, 4, 2)).round()
-        tile = cv2.warpAffine(
-            image,
-            np.column_stack([np.eye(2), shift]),
-            (_TILE_PX,) * 2,
-            None,
-            cv2.INTER_NEAREST,
-            cv2.BORDER_REPLICATE,
-        )
-        centre = centre + shift
+def _sample(rng: Rng, scene: TagScene) -> dict[str, object]:
+    top, left = rng.integers(np.array(scene.image.shape) - _SIDE_PX + 1)
+    picture, tags = scene.image[top:, left:][:_SIDE_PX, :_SIDE_PX], scene.tags - (left, top, 0, 0)
+    for _ in range(rng.integers(1, 4)):
+        picture, tags = picture.T, tags[:, [1, 0, 2, 3]]
         if rng.random() < 0.5:
-            tile, centre = tile.T, centre[::-1]
-        picture[row * _TILE_PX :, column * _TILE_PX :][:_TILE_PX, :_TILE_PX] = tile
-        if photo.line is not None:
-            target = cells[:, row * count :, column * count :][:, :count, :count]
-            target[1:3] = (centre[:, None, None] - middles) / CELL_PX
-            distance = np.hypot(target[1], target[2])
-            target[0] = np.where(distance == distance.min(), 1, np.exp(-(distance**2) / 1.6) * 0.99)
-            target[3], target[4] = math.log(size / TYPICAL_PX), distance < 1.1
-    return {"picture": picture, "cells": cells}
+            picture, tags[:, 0] = picture[:, ::-1], _SIDE_PX - 1 - tags[:, 0]
+    return {
+        "picture": cv2.convertScaleAbs(picture, alpha=rng.uniform(0.8, 1.25)),
+        "cells": _targets(tags),
+    }
+
+
+def _targets(tags: Array) -> Array:
+    """For each cell: heat (1 on a tag's own cell), the other outputs, and whether they count."""
+    cells = np.zeros((5, *_MIDDLES.shape[1:]), np.float32)
+    for x, y, size, clarity in tags.tolist():
+        inside = min(x, y, _SIDE_PX - x, _SIDE_PX - y)
+        if inside < -CELL_PX:
+            continue
+        offset = (np.array([[[x]], [[y]]]) - _MIDDLES) / CELL_PX
+        distance = np.hypot(*offset)
+        heat = np.exp(-(distance**2) / 1.6) * 0.99
+        # A tag that is cut off or wiped out is neither wanted nor held against the network.
+        if inside > 0.25 * size and clarity > CLEAR:
+            heat.flat[distance.argmin()], near = 1, distance < 1.1
+            cells[1:3, near], cells[3, near], cells[4, near] = (
+                offset[:, near],
+                math.log(size / TYPICAL_PX),
+                1,
+            )
+        cells[0] = np.maximum(cells[0], heat)
+    return cells

@@ -1,6 +1,5 @@
 """Building blocks that the networks share."""
 
-import torch
 from torch import Tensor, nn
 
 Size = int | tuple[int, int]
@@ -19,7 +18,7 @@ def normed(layer: nn.Conv2d) -> nn.Sequential:
 
 class Residual(nn.Sequential):
     def forward(self, input: Tensor) -> Tensor:
-        return input + torch.as_tensor(super().forward(input))
+        return input + nn.Sequential.forward(self, input)
 
 
 def standardise(crops: Tensor) -> Tensor:

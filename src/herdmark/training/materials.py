@@ -4,7 +4,7 @@ import logging
 import pickle
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -20,14 +20,16 @@ from herdmark.synth.floors import floor
 from herdmark.synth.pen_scenes import FLOOR_PIG_PX, PenScene, Props, pen_scene
 from herdmark.synth.pig_rig import PigRig
 from herdmark.synth.sprites import Sprite, cut_out, drawn_pig
+from herdmark.synth.tag_faces import Make
+from herdmark.synth.tag_scenes import TagScene
 from herdmark.tags.finder import OnnxTagFinder
 from herdmark.training.fonts import training_typefaces
 from herdmark.training.mining import false_finds
-from herdmark.training.photo_bank import PhotoBank, render_bank
+from herdmark.training.photo_bank import PhotoBank, render_bank, render_scenes
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-_PHOTO_SHARDS = 7
+_SHARD_MAKES: tuple[Make, ...] = ("any", "any", "weaner") * 2
 
 
 class Materials:
@@ -51,29 +53,33 @@ class Materials:
         path = self.work / f"{name}.pickle"
         if not path.exists():
             log.info("rendering %s", name)
-            partial = path.with_suffix(".partial")
-            partial.write_bytes(
+            unfinished = path.with_suffix(".partial")
+            unfinished.write_bytes(
                 pickle.dumps(make(np.random.default_rng([self.seed, *name.encode()])))
             )
-            partial.replace(path)
+            unfinished.replace(path)
         with path.open("rb") as file:
             return cast(T, pickle.load(file))
 
     def photos(self) -> PhotoBank:
         bank = PhotoBank([], [], [])
-        for shard in range(_PHOTO_SHARDS):
-            bank.extend(
-                self.kept(
-                    f"photos-{shard}",
-                    lambda rng: render_bank(rng, self.scaled(50_000), self.scenery),
-                )
+        for shard, make in enumerate(_SHARD_MAKES):
+            render = partial(
+                render_bank, count=self.scaled(50_000), backdrops=self.scenery, make=make
             )
+            bank.extend(self.kept(f"photos-{shard}", render))
         # The shipped finder makes the mistakes that its successor and later stages learn from.
         finder, tries = OnnxTagFinder(min_confidence=0.12), self.scaled(25_000)
         bank.lookalikes += self.kept(
             "false", lambda rng: false_finds(rng, finder, self.scenery, tries)
         )
         return bank
+
+    def tag_scenes(self) -> list[TagScene]:
+        def render(rng: Rng) -> list[TagScene]:
+            return render_scenes(rng, self.scaled(4000), self.scenery)
+
+        return [scene for shard in range(2) for scene in self.kept(f"tag-scenes-{shard}", render)]
 
     def pens(self, shards: int = 5) -> list[PenScene]:
         def render(rng: Rng) -> list[PenScene]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from herdmark.core.arrays import Image
 from herdmark.core.stages import TagFinder
-from herdmark.synth.camera import photograph
+from herdmark.synth.camera import photograph, stream
 from herdmark.synth.chance import Rng, log_uniform, patch_of, pick
 from herdmark.synth.tag_photos import MIN_SIDE_PX, TagPhoto
 
@@ -21,7 +21,11 @@ def false_finds(
     for _ in range(tries):
         scene = patch_of(rng, pick(rng, scenery), (320, 320), log_uniform(rng, 0.7, 1.8))
         exposed = scene * np.float32(rng.uniform(90, 170) / (scene.mean() + 1))
-        picture = photograph(rng, exposed, rng.uniform(0.2, 0.7))
+        picture = (
+            stream(rng, exposed)
+            if rng.random() < 0.4
+            else photograph(rng, exposed, rng.uniform(0.2, 0.7))
+        )
         # Large finds are mostly the reflected edges of this small picture.
         spots = [spot for spot in finder.find(picture) if spot.size < 70 or rng.random() < 0.1]
         for spot in spots[:_MOST_PER_PICTURE]:

@@ -92,14 +92,14 @@ def _sample(rng: Rng, bank: PhotoBank) -> dict[str, object]:
     spread = 0.04 if second_look else 0.1
     size = photo.size * math.exp(rng.normal(0, spread * 2))
     centre = photo.centre + rng.normal(0, spread, 2) * photo.size
-    misfit = kind > 0.955
+    misfit = kind > 0.94
     if misfit and photo.size > 30:  # a piece of a tag must not pass for a whole one
         size, centre = (
             photo.size * log_uniform(rng, 0.22, 0.45),
             centre + rng.normal(0, 0.2, 2) * photo.size,
         )
     elif misfit:  # nor the ear around one
-        size = photo.size * rng.uniform(2, 3)
+        size = photo.size * rng.uniform(1.75, 2.8)
     turn = rng.uniform(0, 2 * math.pi)
     if second_look and photo.line is not None:
         turn = math.atan2(photo.line[1, 0], photo.line[0, 0]) + rng.normal(0, 0.15)

@@ -29,7 +29,10 @@ class Recipe:
 RECIPES = {
     "pigs": Recipe(PigNetwork, lambda rng, m: pig_batches(rng, m.pens()), 4400, 0.003),
     "finder": Recipe(
-        FinderNetwork, lambda rng, m: finder_batches(rng, m.photos(), m.scenery), 15_000, 0.008
+        FinderNetwork,
+        lambda rng, m: finder_batches(rng, m.tag_scenes(), m.photos(), m.scenery),
+        15_000,
+        0.008,
     ),
     "aligner": Recipe(PoseNetwork, lambda rng, m: pose_batches(rng, m.photos()), 12_000, 0.004),
     "reader": Recipe(DigitNetwork, lambda rng, m: digit_batches(rng, m.photos()), 18_000, 0.004),
