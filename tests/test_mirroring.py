@@ -37,6 +37,15 @@ def test_a_thousand_frames_of_one_doubtful_tag_settle_nothing():
     assert verdict(doubtful, [doubtful] * 1000)[1] < 0.8
 
 
+def test_a_scatter_of_misreads_does_not_outvote_a_small_herd():
+    herd = [tag("22", "55", 0.01), tag("333", "", 0.02), tag("1", "1", 0.4)] * 300
+    misreads = [tag("", str(number), 0.995) for number in range(700, 708)]
+    smudges = [(Reading(False, True, 1, {str(number): 0.5}),) for number in range(400)]
+    number, confidence = verdict(tag("22", "55", 0.5), misreads + smudges + herd)
+    assert number == "22"
+    assert confidence > 0.99
+
+
 @pytest.mark.parametrize(("known", "number"), [(True, "22"), (False, "55")])
 def test_the_override_wins(known, number):
     assert verdict(tag("55", "22", 0.5), [tag("47", "", 0.001)] * 9, known) == (number, 1)

@@ -9,7 +9,7 @@ import pytest
 
 import herdmark
 from herdmark.metrics.reads import score_reads
-from herdmark.synth.brush import as_bytes, blur
+from herdmark.synth.brush import as_bytes, as_cover, blur, stamp
 from herdmark.synth.camera import motion_blur
 from herdmark.synth.lookalikes import paint_clock
 from herdmark.synth.tag_faces import tag_face
@@ -77,27 +77,29 @@ def test_the_pin_settles_which_way_is_up(number, degrees):
     assert abs((tag.angle - degrees + 180) % 360 - 180) < 12
 
 
-def test_without_pin_or_outline_a_number_that_reads_both_ways_is_not_given():
-    digits = list(TYPEFACE.digits)
-    digits[9] = digits[6][::-1, ::-1].copy()
-    digits[8] = np.maximum(digits[8], digits[8][::-1, ::-1])
-    face = tag_face(np.random.default_rng(0), "68", Typeface(tuple(digits)), "plain")
-    middle, reach = round(face.line[1, 2]), round(face.line[1, 1] * 1.4)
-    plate = face.plate.copy()
-    plate[: middle - reach + 1] = plate[middle + reach :] = 0
-    plate[: 2 * middle + 1] = (
-        np.pad(plate, ((0, 99), (0, 0)))[2 * middle :: -1][: len(plate)] * plate[: 2 * middle + 1]
+def reversible_face(number, typeface):
+    """A plain oblong, in a typeface whose digits look the same, or swap, when turned over."""
+    digits = list(typeface.digits)
+    digits[9], digits[1] = digits[6][::-1, ::-1], np.full((48, 7), 255, np.uint8)
+    digits[8] = np.vstack([digits[8][24:][::-1, ::-1], digits[8][24:]])
+    ink, plate = np.zeros((2, 148, 104), np.uint8)
+    stamp(
+        ink, Typeface(tuple(digits)).line(number), 52 - 15 * len(number), 50, 30 * len(number), 48
     )
-    face = replace(
-        face,
-        plate=cv2.morphologyEx(
-            plate, cv2.MORPH_OPEN, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (21, 21))
-        ),
-    )
+    plate[50:98, 16:88] = 255
+    plate = cv2.dilate(plate, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (25, 25)))
+    face = tag_face(np.random.default_rng(0), number, typeface, "plain")
+    flat, centre = np.ones_like(face.relief), np.array([51.5, 73.5])
+    return replace(face, plate=as_cover(plate), ink=as_cover(ink), relief=flat, centre=centre)
+
+
+@pytest.mark.parametrize("number", ["6", "16", "68"])
+def test_without_pin_or_outline_a_number_that_reads_both_ways_is_not_given(number):
     for degrees in (0, 70, 180):
-        (tag,) = herdmark.read(lone_tag("68", 26, degrees, face=face), mirrored=False)
+        image = lone_tag(number, 28, degrees, face=reversible_face(number, TYPEFACE))
+        (tag,) = herdmark.read(image, mirrored=False)
         assert tag.number is None
-        assert tag.digits[0, [6, 8]].sum() > 0.8
+        assert tag.confidence > 0.3
 
 
 def test_light_print_on_dark_plastic_at_a_slant():
@@ -108,7 +110,10 @@ def test_light_print_on_dark_plastic_at_a_slant():
 def test_motion_blur_ends_in_no_number_and_never_in_a_wrong_one(number):
     sharp = lone_tag(number, 28)
     for turn in (0, 0.8, 1.57):
-        results = [numbers(motion_blur(sharp, length, turn)) for length in (2, 4, 6, 9, 13, 20)]
+        results = [
+            numbers(motion_blur(sharp, length, turn), mirrored=False)
+            for length in (2, 4, 6, 9, 13, 20)
+        ]
         assert results[0] == [number]
         assert results[-1] == []
         assert all(result in ([], [number]) for result in results)

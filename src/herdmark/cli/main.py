@@ -1,5 +1,6 @@
 """The `herdmark` command."""
 
+import io
 import logging
 import sys
 from collections.abc import Iterable
@@ -101,11 +102,13 @@ def _print(
     rows: Iterable[object], columns: Columns, output: Path | None, progress: Progress
 ) -> None:
     write_table(progress.following(rows), columns, output)
-    raise typer.Exit(bool(progress.failures))
+    raise typer.Exit(1 if progress.failures else 0)
 
 
 def main() -> None:
     logging.getLogger("herdmark").addHandler(SayHandler())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     cv2.setNumThreads(1)  # frames already run side by side
     try:
         app()

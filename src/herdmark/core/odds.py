@@ -18,6 +18,11 @@ def clamp(value: float, limit: float) -> float:
     return min(max(value, -limit), limit)
 
 
+def discounted(evidence: float, slight: float) -> float:
+    """Log-odds that count half if `slight`, next to nothing if weaker, and fully if strong."""
+    return evidence**3 / (evidence**2 + slight**2)
+
+
 def checked_chance(confidence: float) -> float:
     if not 0 <= confidence <= 1:
         raise HerdmarkError(f"a confidence must lie between 0 and 1, not {confidence}")

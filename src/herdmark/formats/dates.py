@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from dateutil import parser
 
 
 def date_readings(text: str) -> dict[bool, date]:
     """What `text` can mean, by whether the day comes before the month. Empty if it is no date."""
+    if re.fullmatch("[3-6][0-9]{4}", text):  # a spreadsheet's count of days
+        return dict.fromkeys((True, False), date(1899, 12, 30) + timedelta(int(text)))
     numeric = re.match(r"([0-9]{1,2})([-/. ]) ?([0-9]{1,2})[-/. ]", text)
     readings = {}
     for day_first in (True, False):

@@ -40,7 +40,7 @@ class OnnxPigDetector:
 
 def _resized(image: Image, size: list[int]) -> Image:
     """As good as area averaging, which OpenCV does quickly only by halves."""
-    while image.shape[1] >= 1.8 * size[0] and image.shape[0] >= 1.8 * size[1]:
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
     return cv2.resize(image, size)
 

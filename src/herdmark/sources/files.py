@@ -38,8 +38,8 @@ VIDEOS = frozenset(
         ".wmv",
     ]
 )
-OUTPUT_MARK = ".herdmark-drawn"
-"""A folder that holds this file holds drawings, which must not be read as barn pictures."""
+DRAWN = ".drawn"
+"""Ends the stem of a drawing, so that it is not taken for footage when its folder is read."""
 
 
 def is_picture(path: Path) -> bool:
@@ -56,11 +56,10 @@ def media_files(path: Path) -> list[Path]:
 
     files = []
     for parent, folders, names in os.walk(path, onerror=refuse):
-        folders[:] = sorted(
-            f for f in folders if f[0] != "." and not Path(parent, f, OUTPUT_MARK).exists()
-        )
+        folders[:] = sorted(folder for folder in folders if folder[0] != ".")
         visible = (Path(parent, name) for name in sorted(names) if name[0] != ".")
-        files += [file for file in visible if file.suffix.lower() in PICTURES | VIDEOS]
+        media = (file for file in visible if file.suffix.lower() in PICTURES | VIDEOS)
+        files += [file for file in media if not file.stem.endswith(DRAWN)]
     if not files:
         raise UnreadableFileError(path, "no pictures or videos in this folder")
     return files

@@ -31,8 +31,7 @@ class OnnxTagAligner:
         # The network is most exact on a tag that is already about upright and centred.
         turned = [(pose.spot, math.atan2(pose.line[1, 0], pose.line[0, 0])) for pose in rough]
         priors = [log_odds(pose.spot.confidence) for pose in rough]
-        poses = self._look(grey, turned, priors, _TRUST_IN_LOOK, self._min_log_odds)
-        return [poses[place] for place in distinct([pose.spot for pose in poses])]
+        return self._look(grey, turned, priors, _TRUST_IN_LOOK, self._min_log_odds)
 
     def _look(
         self,
@@ -47,30 +46,32 @@ class OnnxTagAligner:
             return []
         frames = [crops.square_frame((spot.x, spot.y), spot.size, turn) for spot, turn in places]
         tag, *shape = self._model(np.stack([crops.square(grey, frame) for frame in frames]))
-        outputs = [(tag + priors) * trust, *shape]
-        return [
-            _pose(frames[i], *(output[i] for output in outputs))
-            for i in np.flatnonzero(outputs[0] >= least)
-        ]
+        tag = (tag + priors) * trust
+        poses = _poses(*(values[tag >= least] for values in (np.array(frames), tag, *shape)))
+        return [poses[place] for place in distinct([pose.spot for pose in poses])]
 
 
-def _pose(frame: Array, *outputs: Array) -> TagPose:
-    """Carry what the network saw in a square back into the picture."""
+def _poses(frames: Array, *outputs: Array) -> list[TagPose]:
+    """Carry what the network saw in each square back into the picture."""
     tag, centre, log_size, middle, pin_shows, pin, turns, axes = outputs
-    count = len(turns)
-    chances = np.exp(turns - turns.max()) + 1e-9
-    best = int(np.argmax(chances + chances[np.arange(1 - count, 1)]))
-    near = (best + np.arange(2)) % count
-    blended = (chances[near] @ axes[near].reshape(2, 4)).reshape(2, 2) / chances[near].sum()
+    rows, count = np.arange(len(frames))[:, None], turns.shape[1]
+    chances = np.exp(turns - turns.max(1, keepdims=True)) + 1e-9
+    best = np.argmax(chances + np.roll(chances, -1, 1), 1)[:, None]
     around = (best + np.arange(-1, 3)) % count
-    this_way, other_way = chances[around].sum(), chances[around - count // 2].sum()
-    (x, pin_x, _), (y, pin_y, _) = points = (
-        frame[:, :2] @ np.array([centre, pin, middle]).T + frame[:, 2:]
+    this_way, other_way = chances[rows, around].sum(1), chances[rows, around - count // 2].sum(1)
+    weights = chances[rows, around[:, 1:3], None, None]
+    blended = (weights * axes[rows, around[:, 1:3]]).sum(1) / weights.sum(1)
+    points = frames[..., :2] @ np.stack([centre, pin, middle], 2) + frames[..., 2:]
+    lines = np.concatenate([frames[..., :2] @ blended, points[..., 2:]], 2)
+    sizes = np.hypot(frames[:, 0, 0], frames[:, 1, 0]) * np.exp(log_size)
+    table = np.column_stack(
+        [points[..., 0], sizes, tag, this_way / (this_way + other_way), pin_shows, points[..., 1]]
     )
-    size = math.hypot(*frame[:, 0]) * math.exp(log_size)
-    return TagPose(
-        Spot(float(x), float(y), size, chance(float(tag))),
-        np.column_stack([frame[:, :2] @ blended, points[:, 2]]),
-        float(this_way / (this_way + other_way)),
-        (float(pin_x), float(pin_y)) if pin_shows > 0 else None,
-    )
+    return [
+        TagPose(
+            Spot(x, y, size, chance(odds)), line, upright, (pin_x, pin_y) if shows > 0 else None
+        )
+        for line, (x, y, size, odds, upright, shows, pin_x, pin_y) in zip(
+            lines, table.tolist(), strict=True
+        )
+    ]

@@ -24,7 +24,7 @@ _MAX_SPOTS = 200
 class OnnxTagFinder:
     """A lower `min_confidence` finds fainter tags, and gives the next stage more to weed out."""
 
-    def __init__(self, path: Path = WEIGHTS / "finder.onnx", min_confidence: float = 0.2) -> None:
+    def __init__(self, path: Path = WEIGHTS / "finder.onnx", min_confidence: float = 0.15) -> None:
         self._model, self._min_logit = OnnxModel(path), log_odds(min_confidence)
 
     def find(self, grey: Image) -> list[Spot]:

@@ -12,6 +12,7 @@ from herdmark.core.tags import Reading, TagPose
 from herdmark.networks.runtime import WEIGHTS, OnnxModel
 from herdmark.tags import crops
 from herdmark.tags.spelling import spell
+from herdmark.tags.verdict import wary_of_turning
 
 _VIEWS = range(len(crops.VIEWS))
 _WORTH_READING = 0.004
@@ -70,13 +71,13 @@ class _Framing:
         legible = any_view * self.is_tag
         readings = []
         for view in _VIEWS:
-            worthwhile = view in self.columns and self.chances[view] > _WORTH_READING / 4
+            worthwhile = view in self.columns and self.chances[view] > _WORTH_READING / 2
             numbers = spell(np.exp(self.columns[view])) if worthwhile else {}
             scaled = {number: share * legible for number, share in numbers.items()}
             readings.append(
                 Reading(bool(view & 1), bool(view & 2), self.chances[view] / any_view, scaled)
             )
-        return tuple(readings)
+        return wary_of_turning(readings)
 
 
 class OnnxDigitReader:

@@ -3,24 +3,26 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from herdmark.core.tags import Reading, Spot, TagPose
 from herdmark.tags.verdict import likeliest, weigh
 
 ReadPose = tuple[TagPose, tuple[Reading, ...]]
-_WHOLE = 0.25
-"""A tag read at least this surely owns any shorter number that lies on it."""
+_SURE = 0.95
+"""Among reads this sure, the aligner's favourite pose wins."""
 
 
 def distinct(spots: Sequence[Spot]) -> list[int]:
     """The places of the surest spots, leaving out any that is all but the same as a surer one."""
-    kept: list[int] = []
-    for place in sorted(range(len(spots)), key=lambda place: -spots[place].confidence):
-        spot = spots[place]
-        if not any(
-            _within(spot, spots[k], 0.25) and 0.75 < spot.size / spots[k].size < 1.33 for k in kept
-        ):
-            kept.append(place)
-    return kept
+    x, y, size, confidence = np.reshape(
+        [(s.x, s.y, s.size, s.confidence) for s in spots], (-1, 4)
+    ).T
+    alike = (np.hypot(x - x[:, None], y - y[:, None]) < 0.25 * size) & (
+        np.abs(np.log(size / size[:, None])) < 0.2
+    )
+    order = np.argsort(-confidence, kind="stable")
+    return order[~np.tril(alike[order][:, order], -1).any(1)].tolist()
 
 
 def one_for_each_tag(rivals: Sequence[ReadPose]) -> list[ReadPose]:
@@ -28,14 +30,21 @@ def one_for_each_tag(rivals: Sequence[ReadPose]) -> list[ReadPose]:
     scored = [
         (*likeliest(weigh(readings, 0)[0]), pose, readings) for pose, readings in rivals if readings
     ]
-    wholes = [(len(number), pose.spot) for number, score, pose, _ in scored if score >= _WHOLE]
+    # An ear around a tag can pass for a larger tag of one or two digits, but hardly of more.
+    wholes = [
+        (len(n), pose.spot)
+        for n, score, pose, _ in scored
+        if score >= (0.25 if len(n) > 2 else 0.6)
+    ]
     kept: list[ReadPose] = []
-    for number, _, pose, readings in sorted(scored, key=lambda rival: -rival[1]):
+    for number, _, pose, readings in sorted(
+        scored, key=lambda r: (-min(r[1], _SURE), -r[2].spot.confidence)
+    ):
         spot = pose.spot
         piece = any(
-            digits > max(len(number), 2)
-            and whole.size > 1.3 * spot.size
-            and _within(spot, whole, 0.5)
+            whole.size > (1.3 if digits > len(number) else 2.5) * spot.size
+            and digits >= len(number)
+            and _within(spot, whole, 0.6)
             for digits, whole in wholes
         )
         if not piece and not any(_overlap(spot, other.spot) for other, _ in kept):

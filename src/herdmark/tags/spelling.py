@@ -1,31 +1,48 @@
 """From a digit or a blank in each column of a strip to whole numbers."""
 
 from collections import defaultdict
+from heapq import nlargest
+from operator import itemgetter
+
+import numpy as np
 
 from herdmark.core.arrays import Array
 from herdmark.core.tags import MAX_DIGITS
 
 BLANK = 10
-_NEGLIGIBLE = 4e-4
+_SYMBOLS = "0123456789 "
+_NEGLIGIBLE = 5e-4
+_BEAM = 16
 
 
 def spell(columns: Array) -> dict[str, float]:
     """The chance of each number, given the chances (columns by 11) of 0 to 9 and a blank.
 
     A digit that fills neighbouring columns counts once, as in connectionist temporal
-    classification. Spellings are dropped as they become negligible.
+    classification. Unlikely spellings are dropped along the way.
     """
-    paths = {("", BLANK): 1.0}
-    for column in columns.tolist():
-        symbols = [(symbol, chance) for symbol, chance in enumerate(column) if chance > _NEGLIGIBLE]
-        longer: dict[tuple[str, int], float] = defaultdict(float)
-        for (text, last), so_far in paths.items():
-            for symbol, chance in symbols:
+    choices: list[list[tuple[str, float]]] = [[] for _ in columns]
+    places, symbols = np.nonzero(columns > _NEGLIGIBLE)
+    for place, symbol, chance in zip(
+        places.tolist(), symbols.tolist(), columns[places, symbols].tolist(), strict=True
+    ):
+        choices[place].append((_SYMBOLS[symbol], chance))
+    # A path is its digits so far, with a space at the end if its last column was blank.
+    paths = [(" ", 1.0)]
+    for column in choices:
+        longer: dict[str, float] = {}
+        for path, so_far in paths:
+            for symbol, chance in column:
                 if (both := so_far * chance) > _NEGLIGIBLE:
-                    longer[text if symbol in (last, BLANK) else text + str(symbol), symbol] += both
-        paths = longer
+                    key = path if path[-1] == symbol else path.rstrip() + symbol
+                    longer[key] = longer.get(key, 0) + both
+        paths = (
+            nlargest(_BEAM, longer.items(), itemgetter(1))
+            if len(longer) > _BEAM
+            else [*longer.items()]
+        )
     numbers: dict[str, float] = defaultdict(float)
-    for (text, _), chance in paths.items():
-        if 0 < len(text) <= MAX_DIGITS:
-            numbers[text] += chance
+    for path, chance in paths:
+        if 0 < len(number := path.rstrip()) <= MAX_DIGITS:
+            numbers[number] += chance
     return dict(numbers)

@@ -2,12 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
 from herdmark.core.arrays import Array
-from herdmark.core.odds import chance
+from herdmark.core.odds import chance, discounted, log_odds
 from herdmark.core.tags import Reading
+
+_REVERSIBLE = frozenset("01689")
+_SLIGHT = 4.0
+"""Log-odds of this size count half."""
 
 
 def weigh(readings: Sequence[Reading], mirror_log_odds: float) -> tuple[dict[str, float], Reading]:
@@ -32,8 +38,24 @@ def weigh(readings: Sequence[Reading], mirror_log_odds: float) -> tuple[dict[str
     return dict(numbers), chosen
 
 
+def wary_of_turning(readings: Sequence[Reading]) -> tuple[Reading, ...]:
+    """Discount slight evidence on which way is up, if the number is another one upside down.
+
+    A pin or a neck gives strong evidence. Anything weaker comes from quirks of the typeface, which
+    differ from one maker to the next.
+    """
+    number, _ = likeliest(weigh(readings, 0)[0])
+    down = sum(reading.weight for reading in readings if reading.upside_down)
+    turned = number[::-1].translate(str.maketrans("69", "96"))
+    if set(number) - _REVERSIBLE or turned == number or not 1e-6 < down < 1 - 1e-6:
+        return tuple(readings)
+    wary = chance(discounted(log_odds(down), _SLIGHT))
+    scales = (1 - wary) / (1 - down), wary / down
+    return tuple(replace(r, weight=r.weight * scales[r.upside_down]) for r in readings)
+
+
 def likeliest(numbers: Mapping[str, float]) -> tuple[str, float]:
-    return max(numbers.items(), key=lambda item: item[1], default=("", 0.0))
+    return max(numbers.items(), key=itemgetter(1), default=("", 0.0))
 
 
 def digit_chances(numbers: Mapping[str, float]) -> Array:

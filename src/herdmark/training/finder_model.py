@@ -33,7 +33,7 @@ class FinderNetwork(Network):
         super().__init__()
         self.body = nn.Sequential(
             conv(1, 16, 6, 4), conv(16, 24, 3, 2), conv(24, 24), conv(24, 40, 3, 2),
-            Residual(conv(40, 40)), conv(40, 96, 1),
+            Residual(conv(40, 40)), Residual(conv(40, 40)), conv(40, 96, 1),
         )  # fmt: skip
         self.head = nn.Conv2d(96, 16, 1)
         with torch.no_grad():

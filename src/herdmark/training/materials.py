@@ -77,9 +77,9 @@ class Materials:
 
     def tag_scenes(self) -> list[TagScene]:
         def render(rng: Rng) -> list[TagScene]:
-            return render_scenes(rng, self.scaled(4000), self.scenery)
+            return render_scenes(rng, self.scaled(5000), self.scenery)
 
-        return [scene for shard in range(2) for scene in self.kept(f"tag-scenes-{shard}", render)]
+        return [scene for shard in range(3) for scene in self.kept(f"tag-scenes-{shard}", render)]
 
     def pens(self, shards: int = 5) -> list[PenScene]:
         def render(rng: Rng) -> list[PenScene]:

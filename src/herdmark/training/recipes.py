@@ -31,11 +31,11 @@ RECIPES = {
     "finder": Recipe(
         FinderNetwork,
         lambda rng, m: finder_batches(rng, m.tag_scenes(), m.photos(), m.scenery),
-        15_000,
+        30_000,
         0.008,
     ),
-    "aligner": Recipe(PoseNetwork, lambda rng, m: pose_batches(rng, m.photos()), 12_000, 0.004),
-    "reader": Recipe(DigitNetwork, lambda rng, m: digit_batches(rng, m.photos()), 18_000, 0.004),
+    "aligner": Recipe(PoseNetwork, lambda rng, m: pose_batches(rng, m.photos()), 14_000, 0.004),
+    "reader": Recipe(DigitNetwork, lambda rng, m: digit_batches(rng, m.photos()), 16_000, 0.004),
 }
 
 

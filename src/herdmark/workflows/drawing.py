@@ -14,7 +14,7 @@ import cv2
 
 from herdmark.core.arrays import Image
 from herdmark.core.errors import HerdmarkError
-from herdmark.sources.files import OUTPUT_MARK, PICTURES, VIDEOS, is_picture
+from herdmark.sources.files import DRAWN, PICTURES, VIDEOS, is_picture
 from herdmark.workflows.footage import Footage, Seen
 
 T = TypeVar("T")
@@ -26,9 +26,18 @@ def drawn(
 ) -> Iterator[Seen[T]]:
     """Pass `results` on, and save each frame as `paint` draws it. `out` is a file or a folder."""
     targets = _targets(footage.files if footage.image is None else [Path("frame.png")], out)
+    return _saving(results, footage, targets, paint)
+
+
+def _saving(
+    results: Iterator[Seen[T]],
+    footage: Footage,
+    targets: dict[Path, Path],
+    paint: Callable[[Image, T], Image],
+) -> Iterator[Seen[T]]:
     for file, of_file in groupby(results, lambda seen: seen.file):
         target = targets[Path(file or "frame.png")]
-        _make_folder(out if target != out else None, target.parent)
+        target.parent.mkdir(parents=True, exist_ok=True)
         pairs = zip(of_file, footage.again(file), strict=False)
         if is_picture(target):
             for seen, frame in pairs:
@@ -43,13 +52,6 @@ def drawn(
                 for seen, frame in pairs:
                     video.write(paint(frame.image, seen.found), seen.time_s)
                     yield seen
-
-
-def _make_folder(out: Path | None, folder: Path) -> None:
-    new = out is not None and not out.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    if out is not None and new:
-        (out / OUTPUT_MARK).touch()
 
 
 def _targets(files: list[Path], out: Path) -> dict[Path, Path]:
@@ -72,9 +74,9 @@ def _targets(files: list[Path], out: Path) -> dict[Path, Path]:
         targets, taken = {}, set()
         for file, place in places.items():
             suffix = ".jpg" if is_picture(file) else ".mp4"
-            target = out / place.relative_to(root).with_suffix(f".drawn{suffix}")
+            target = out / place.relative_to(root).with_suffix(DRAWN + suffix)
             if target in taken:
-                target = target.with_name(f"{file.name}.drawn{suffix}")
+                target = target.with_name(file.name + DRAWN + suffix)
             targets[file] = target
             taken.add(target)
     sources = {file.resolve() for file in files}
