@@ -46,6 +46,11 @@ def test_a_scatter_of_misreads_does_not_outvote_a_small_herd():
     assert confidence > 0.99
 
 
+def test_one_tag_cannot_overrule_a_settled_camera():
+    herd = [tag(str(number), "", 0.001) for number in range(30, 50)]
+    assert verdict(tag("", "337", 1 - 1e-8), herd)[1] < 0.5
+
+
 @pytest.mark.parametrize(("known", "number"), [(True, "22"), (False, "55")])
 def test_the_override_wins(known, number):
     assert verdict(tag("55", "22", 0.5), [tag("47", "", 0.001)] * 9, known) == (number, 1)

@@ -13,6 +13,7 @@ from herdmark.core.pigs import Pig
 from herdmark.networks.runtime import WEIGHTS, OnnxModel
 
 CELL_PX = 8
+_MAX_ZOOM = 1.25
 _MAX_VOTES = 1200
 
 
@@ -24,7 +25,7 @@ class OnnxPigDetector:
 
     def detect(self, image: Image, min_confidence: float) -> list[Pig]:
         height, width = image.shape[:2]
-        scale = math.sqrt(self._pixels / (width * height))
+        scale = min(math.sqrt(self._pixels / (width * height)), _MAX_ZOOM)
         size = [min(max(round(side * scale / 32), 1), 64) * 32 for side in (width, height)]
         (cells,) = self._model(cv2.cvtColor(_resized(image, size), cv2.COLOR_BGR2RGB)[None])
         stretch = np.array([width, height]) / size

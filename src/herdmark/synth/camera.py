@@ -21,7 +21,7 @@ def motion_blur(image: Image, length_px: float, turn: float) -> Image:
 def stream(rng: Rng, scene: Image) -> Image:
     """A float `scene` as a network camera sends it: soft, smoothed, then heavily sharpened."""
     u = rng.uniform
-    image = blur(scene, u(0.5, 1.05)) * u(0.8, 1.2) + grain(rng, scene.shape) * u(0.3, 2.5)
+    image: Image = blur(scene, u(0.5, 1.05)) * u(0.8, 1.2) + grain(rng, scene.shape) * u(0.3, 2.5)
     image = cv2.bilateralFilter(np.clip(image, 0, 255), 5, u(4, 22), 2)
     image = _sharpened(rng, image, u(0.2, 3))
     shoulder = np.tanh(np.maximum(image, 0) / 230) * 290 if rng.random() < 0.5 else image

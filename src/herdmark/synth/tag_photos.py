@@ -10,7 +10,7 @@ from herdmark.core.arrays import Array, Image
 from herdmark.synth.camera import photograph, stream
 from herdmark.synth.chance import Rng, clouds, log_uniform, patch_of, pick, rotation
 from herdmark.synth.coats import lobe, paint_ear, paint_skin, skin_tone
-from herdmark.synth.lookalikes import paint_lookalike
+from herdmark.synth.lookalikes import paint_lookalike, paint_sign
 from herdmark.synth.tag_faces import TagFace
 from herdmark.synth.tag_wear import clarity, obstruct, paint_worn_tag
 from herdmark.synth.typefaces import Typeface
@@ -59,6 +59,14 @@ def lookalike_photo(rng: Rng, typeface: Typeface, backdrops: Sequence[Image]) ->
         stream(rng, image) if rng.random() < 0.5 else photograph(rng, image, rng.uniform(0.3, 1))
     )
     return TagPhoto(picture, centre, size)
+
+
+def sign_photo(rng: Rng, typeface: Typeface, backdrops: Sequence[Image]) -> TagPhoto:
+    """A sign alone on a wall or floor: the lookalike with the clearest digits."""
+    size = log_uniform(rng, 16, 48)
+    image, centre, _ = _setting(rng, size, backdrops, on_ear=False)
+    paint_sign(rng, image, centre, size * 0.8, typeface)
+    return TagPhoto(photograph(rng, image, rng.uniform(0.2, 0.8)), centre, size)
 
 
 def _setting(

@@ -18,7 +18,7 @@ _REPEATS = 12
 """Reads of one number are not independent, so only this many of them add certainty."""
 _SETTLED = 16.0
 _CERTAIN = 8.0
-"""The most that a camera counts for, so that a tag that plainly disagrees is left unread."""
+"""The most log-odds that a camera counts for."""
 
 
 class Mirroring:

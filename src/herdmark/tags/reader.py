@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from herdmark.core.arrays import Array, Image
-from herdmark.core.odds import chance, log_odds
+from herdmark.core.odds import chance, clamp, log_odds
 from herdmark.core.tags import Reading, TagPose
 from herdmark.networks.runtime import WEIGHTS, OnnxModel
 from herdmark.tags import crops
@@ -24,6 +24,8 @@ _NO_LINE_PRIOR = 0.1
 _TAG_RARITY, _TAG_SLOPE = 5.0, 0.8
 """The networks trained on far more tags among their candidates than a barn offers, and they share
 their mistakes. These shift and flatten their summed log-odds that something is a tag."""
+_MAX_SAY = 7.0
+"""Clear digits alone do not make a tag."""
 _WORTH_A_SECOND_FRAMING = 0.15
 _FIRST_SHARE = 0.3
 _CLEAR = 0.98
@@ -63,7 +65,7 @@ class _Framing:
 
     @property
     def is_tag(self) -> float:
-        evidence = log_odds(self.pose.spot.confidence) - log_odds(self.chances[-1])
+        evidence = log_odds(self.pose.spot.confidence) - clamp(log_odds(self.chances[-1]), _MAX_SAY)
         return chance(_TAG_SLOPE * (evidence - _TAG_RARITY))
 
     def readings(self) -> tuple[Reading, ...]:

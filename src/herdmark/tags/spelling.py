@@ -23,10 +23,10 @@ def spell(columns: Array) -> dict[str, float]:
     """
     choices: list[list[tuple[str, float]]] = [[] for _ in columns]
     places, symbols = np.nonzero(columns > _NEGLIGIBLE)
-    for place, symbol, chance in zip(
+    for place, index, chance in zip(
         places.tolist(), symbols.tolist(), columns[places, symbols].tolist(), strict=True
     ):
-        choices[place].append((_SYMBOLS[symbol], chance))
+        choices[place].append((_SYMBOLS[index], chance))
     # A path is its digits so far, with a space at the end if its last column was blank.
     paths = [(" ", 1.0)]
     for column in choices:

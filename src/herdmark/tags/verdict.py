@@ -11,6 +11,8 @@ from herdmark.core.arrays import Array
 from herdmark.core.odds import chance, discounted, log_odds
 from herdmark.core.tags import Reading
 
+_AT_ODDS = 0.06
+"""A tag that fits its camera's mirroring less than this is probably misread either way."""
 _REVERSIBLE = frozenset("01689")
 _SLIGHT = 4.0
 """Log-odds of this size count half."""
@@ -25,7 +27,7 @@ def weigh(readings: Sequence[Reading], mirror_log_odds: float) -> tuple[dict[str
     weights = [
         reading.weight * (mirrored if reading.mirrored else 1 - mirrored) for reading in readings
     ]
-    total = sum(weights) or 1
+    total = max(sum(weights), _AT_ODDS)
     numbers: dict[str, float] = defaultdict(float)
     for reading, weight in zip(readings, weights, strict=True):
         for number, share in reading.numbers.items():

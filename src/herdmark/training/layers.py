@@ -18,7 +18,7 @@ def normed(layer: nn.Conv2d) -> nn.Sequential:
 
 class Residual(nn.Sequential):
     def forward(self, input: Tensor) -> Tensor:
-        return input + nn.Sequential.forward(self, input)
+        return input + super().forward(input)  # type: ignore[no-untyped-call]
 
 
 def standardise(crops: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from herdmark.core.arrays import Image
 from herdmark.synth.chance import Rng, pick
 from herdmark.synth.tag_faces import Make, random_number, tag_face
-from herdmark.synth.tag_photos import TagPhoto, lookalike_photo, tag_photo
+from herdmark.synth.tag_photos import TagPhoto, lookalike_photo, sign_photo, tag_photo
 from herdmark.synth.tag_scenes import TagScene, tag_scene
 from herdmark.training.fonts import training_typefaces
 
@@ -28,7 +28,7 @@ class PhotoBank:
 
 
 def render_bank(rng: Rng, count: int, backdrops: Sequence[Image], make: Make = "any") -> PhotoBank:
-    """`count` photographs of tags, and a third as many of other things."""
+    """`count` photographs of tags, and nearly half as many of other things."""
     typefaces, bank = training_typefaces(rng), PhotoBank([], [], [])
     for i in range(count):
         if i % 2 == 0:
@@ -37,6 +37,8 @@ def render_bank(rng: Rng, count: int, backdrops: Sequence[Image], make: Make = "
         (bank.clear if photo.clarity > CLEAR else bank.murky).append(photo)
         if i % 3 == 0:
             bank.lookalikes.append(lookalike_photo(rng, pick(rng, typefaces), backdrops))
+        if i % 8 == 0:
+            bank.lookalikes.append(sign_photo(rng, pick(rng, typefaces), backdrops))
     return bank
 
 

@@ -11,9 +11,9 @@ from torch.nn import functional as f
 
 from herdmark.core.arrays import Array, Image
 from herdmark.pigs.detector import CELL_PX
-from herdmark.synth.brush import fill
+from herdmark.synth.brush import blend, fill
 from herdmark.synth.camera import motion_blur, photograph
-from herdmark.synth.chance import Rng, clouds, log_uniform, pick
+from herdmark.synth.chance import Rng, blotches, clouds, log_uniform, pick
 from herdmark.synth.pen_scenes import PenScene
 from herdmark.training.backbone import pretrained_stages
 from herdmark.training.fitting import Batch, Network, stack
@@ -132,6 +132,11 @@ def _develop(rng: Rng, image: Image) -> Image:
     """By day in any white balance, or by infrared with its bright middle."""
     u = rng.uniform
     colour = rng.random() < 0.72
+    if rng.random() < 0.3:  # a dirty barn under harsh light
+        image = (image / np.float32(255)) ** u(1, 2) * np.float32(u(200, 300))
+        for cell_px in (u(20, 90), u(3, 15)):
+            dung = np.array([u(0.3, 0.6), u(0.6, 0.72), 0.72], np.float32) * u(0.7, 1.2)
+            blend(image, image * dung, blotches(rng, image.shape, cell_px, u(-0.5, 1)) * u(0.3, 1))
     saturation = u(0.4, 1.3) * colour
     mix = (np.eye(3) * saturation + (1 - saturation) / 3) * rng.normal(1, 0.04 * colour, (3, 1))
     scene = cv2.transform(image.astype(np.float32), mix if colour else mix[:1])

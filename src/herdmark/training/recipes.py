@@ -27,7 +27,7 @@ class Recipe:
 
 
 RECIPES = {
-    "pigs": Recipe(PigNetwork, lambda rng, m: pig_batches(rng, m.pens()), 4400, 0.003),
+    "pigs": Recipe(PigNetwork, lambda rng, m: pig_batches(rng, m.pens()), 5600, 0.003),
     "finder": Recipe(
         FinderNetwork,
         lambda rng, m: finder_batches(rng, m.tag_scenes(), m.photos(), m.scenery),

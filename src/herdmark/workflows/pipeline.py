@@ -17,7 +17,7 @@ from herdmark.tags.finder import OnnxTagFinder
 from herdmark.tags.reader import OnnxDigitReader
 from herdmark.tags.rivals import one_for_each_tag
 
-PIG_CONFIDENCE = 0.4
+PIG_CONFIDENCE = 0.5
 """Raising it gives fewer false pigs, and misses more of the half-hidden ones."""
 
 shipped_pig_detector = cache(OnnxPigDetector)
