@@ -96,13 +96,16 @@ def paint_sign(rng: Rng, image: Image, centre: Array, size: float, typeface: Typ
             for x, y in edge * 0.85 + 64:
                 fill(ink, arc(x, y, 3, 3))
     rows = pick(rng, [1, 1, 1, 2, 3])
-    pitch = half[1] * u(1.2, 1.8) / rows
+    pitch = half[1] * u(0.65 if rows == 1 else 1.2, 1.8) / rows
+    middle = 64 + (2 * half[1] - pitch * rows) * u(-0.2, 0.25)
     for row in range(rows):
         word = "".join(pick(rng, LETTERS) for _ in range(rng.integers(2, 7)))
         number = random_number(rng)[:4]
         line = typeface.line(pick(rng, [number, number, word, f"{word[:3].upper()} {number}"]))
-        width = min(pitch * 0.8 * line.shape[1] / line.shape[0], 104)
-        stamp(ink, line, 64 - width / 2, 64 + pitch * (row - rows / 2 + 0.1), width, pitch * 0.8)
+        width = min(pitch * 0.8 * line.shape[1] / line.shape[0] * u(0.9, 1.25), u(70, 110))
+        stamp(
+            ink, line, 64 - width / 2, middle + pitch * (row - rows / 2 + 0.1), width, pitch * 0.8
+        )
     side = max(round(size * log_uniform(rng, 0.9, 1.8)), 8)
     linear = rotation(rng.normal(0, 0.06) if rng.random() < 0.7 else u(0, 7)) @ np.diag(
         [u(0.7, 1), 1]
