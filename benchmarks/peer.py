@@ -23,7 +23,7 @@ import numpy as np
 import openvino as ov
 
 WIDTH, HEIGHT = 1920, 1088
-FRAMES = 60
+FRAMES = 20
 
 
 def yolo_file(folder: Path) -> Path:

@@ -9,6 +9,8 @@ from herdmark.core.tags import Reading, Spot, TagPose
 from herdmark.tags.verdict import likeliest, weigh
 
 ReadPose = tuple[TagPose, tuple[Reading, ...]]
+_PLAINLY_A_TAG = 0.98
+"""With no number to vouch for it, anything less is mostly a smudge or the end of a clock."""
 _SURE = 0.95
 """Among reads this sure, the aligner's favourite pose wins."""
 
@@ -36,8 +38,8 @@ def one_for_each_tag(rivals: Sequence[ReadPose]) -> list[ReadPose]:
         for n, score, pose, _ in scored
         if score >= (0.25 if len(n) > 2 else 0.6)
     ]
-    kept: list[ReadPose] = []
-    for number, _, pose, readings in sorted(
+    kept: list[tuple[float, TagPose, tuple[Reading, ...]]] = []
+    for number, score, pose, readings in sorted(
         scored, key=lambda r: (-min(r[1], _SURE), -r[2].spot.confidence)
     ):
         spot = pose.spot
@@ -47,9 +49,13 @@ def one_for_each_tag(rivals: Sequence[ReadPose]) -> list[ReadPose]:
             and _within(spot, whole, 0.6)
             for digits, whole in wholes
         )
-        if not piece and not any(_overlap(spot, other.spot) for other, _ in kept):
-            kept.append((pose, readings))
-    return kept
+        if not piece and not any(_overlap(spot, other.spot) for _, other, _ in kept):
+            kept.append((score, pose, readings))
+    return [
+        (pose, readings)
+        for score, pose, readings in kept
+        if score >= 0.5 or pose.spot.confidence >= _PLAINLY_A_TAG
+    ]
 
 
 def _overlap(a: Spot, b: Spot) -> bool:
