@@ -22,7 +22,7 @@ _WORTH_A_SECOND_LOOK = -1.5
 class OnnxTagAligner:
     """A lower `min_confidence` keeps fainter tags, and more things that are not tags."""
 
-    def __init__(self, path: Path = WEIGHTS / "aligner.onnx", min_confidence: float = 0.75) -> None:
+    def __init__(self, path: Path = WEIGHTS / "aligner.onnx", min_confidence: float = 0.85) -> None:
         self._model, self._min_log_odds = OnnxModel(path), log_odds(min_confidence)
 
     def align(self, grey: Image, spots: Sequence[Spot]) -> list[TagPose]:

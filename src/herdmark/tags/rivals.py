@@ -38,8 +38,8 @@ def one_for_each_tag(rivals: Sequence[ReadPose]) -> list[ReadPose]:
         for n, score, pose, _ in scored
         if score >= (0.25 if len(n) > 2 else 0.6)
     ]
-    kept: list[tuple[float, TagPose, tuple[Reading, ...]]] = []
-    for number, score, pose, readings in sorted(
+    kept: list[ReadPose] = []
+    for number, _, pose, readings in sorted(
         scored, key=lambda r: (-min(r[1], _SURE), -r[2].spot.confidence)
     ):
         spot = pose.spot
@@ -49,13 +49,18 @@ def one_for_each_tag(rivals: Sequence[ReadPose]) -> list[ReadPose]:
             and _within(spot, whole, 0.6)
             for digits, whole in wholes
         )
-        if not piece and not any(_overlap(spot, other.spot) for _, other, _ in kept):
-            kept.append((score, pose, readings))
+        if not piece and not any(_overlap(spot, other.spot) for other, _ in kept):
+            kept.append((pose, readings))
     return [
         (pose, readings)
-        for score, pose, readings in kept
-        if score >= 0.5 or pose.spot.confidence >= _PLAINLY_A_TAG
+        for pose, readings in kept
+        if pose.spot.confidence >= _PLAINLY_A_TAG or _spells_a_number(readings)
     ]
+
+
+def _spells_a_number(readings: tuple[Reading, ...]) -> bool:
+    """Under either kind of camera, since which it is may not be known yet."""
+    return any(likeliest(weigh(readings, odds)[0])[1] >= 0.7 for odds in (-math.inf, math.inf))
 
 
 def _overlap(a: Spot, b: Spot) -> bool:
