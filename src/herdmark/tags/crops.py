@@ -59,9 +59,15 @@ def cut(image: Image, frame: Array, size: tuple[int, int], reach: tuple[float, .
     return crop if fine == 1 else cv2.resize(crop, size, interpolation=cv2.INTER_AREA)
 
 
+def directions(view: int) -> tuple[int, int]:
+    """Whether x and y run forwards (1) or backwards (-1) in one of `VIEWS`."""
+    return -1 if view in (1, 2) else 1, -1 if view & 1 else 1
+
+
 def flipped(upright: Image, view: int) -> Image:
     """A strip as it looks in one of `VIEWS`. Doing it twice undoes it."""
-    return upright[:: -1 if view & 1 else 1, :: -1 if view in (1, 2) else 1]
+    across, down = directions(view)
+    return upright[::down, ::across]
 
 
 def portrait(image: Image, centre: tuple[float, float], size: float, line: Array) -> Image:

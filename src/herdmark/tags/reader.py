@@ -60,7 +60,7 @@ class _Framing:
 
     def corrected(self) -> Array:
         view = self.best_view
-        flip = np.array([-1 if view in (1, 2) else 1, -1 if view & 1 else 1, 1])
+        flip = np.array([*crops.directions(view), 1])
         return np.asarray(self.line + self.line[:, :2] * flip[:2] @ self.corrections[view] * flip)
 
     @property
