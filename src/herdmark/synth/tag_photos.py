@@ -31,6 +31,8 @@ class TagPhoto:
     """None if the thing at `centre` is not a tag."""
     pin: Array | None = None
     clarity: float = 0
+    false_line: Array | None = None
+    """Where the aligner took something that is no tag for a tag's number."""
 
 
 def tag_photo(rng: Rng, face: TagFace, backdrops: Sequence[Image]) -> TagPhoto:

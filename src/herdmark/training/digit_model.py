@@ -78,7 +78,9 @@ def _sample(rng: Rng, bank: PhotoBank, view: int) -> dict[str, object]:
     photo = pick(
         rng, bank.lookalikes if lookalike else bank.murky if rng.random() < 0.05 else bank.clear
     )
-    if photo.line is None:
+    if photo.false_line is not None:
+        line = photo.false_line
+    elif photo.line is None:
         turn = rotation(rng.uniform(0, 7) if rng.random() < 0.6 else 0)
         line = np.column_stack(
             [turn * photo.size * rng.uniform((0.35, 0.14), (0.7, 0.33)), photo.centre]

@@ -22,9 +22,10 @@ from herdmark.synth.pig_rig import PigRig
 from herdmark.synth.sprites import Sprite, cut_out, drawn_pig
 from herdmark.synth.tag_faces import Make
 from herdmark.synth.tag_scenes import TagScene
+from herdmark.tags.aligner import OnnxTagAligner
 from herdmark.tags.finder import OnnxTagFinder
 from herdmark.training.fonts import training_typefaces
-from herdmark.training.mining import false_finds
+from herdmark.training.mining import false_finds, false_poses
 from herdmark.training.photo_bank import PhotoBank, render_bank, render_scenes
 
 log = logging.getLogger(__name__)
@@ -68,10 +69,14 @@ class Materials:
                 render_bank, count=self.scaled(50_000), backdrops=self.scenery, make=make
             )
             bank.extend(self.kept(f"photos-{shard}", render))
-        # The shipped finder makes the mistakes that its successor and later stages learn from.
+        # The shipped models make the mistakes that their successors learn from.
         finder, tries = OnnxTagFinder(min_confidence=0.12), self.scaled(25_000)
         bank.lookalikes += self.kept(
             "false", lambda rng: false_finds(rng, finder, self.scenery, tries)
+        )
+        aligner = OnnxTagAligner(min_confidence=0.15)
+        bank.lookalikes += self.kept(
+            "signs", lambda rng: false_poses(rng, finder, aligner, self.scenery, 6 * tries)
         )
         return bank
 

@@ -101,8 +101,9 @@ def _sample(rng: Rng, bank: PhotoBank) -> dict[str, object]:
     elif misfit:  # nor the ear around one
         size = photo.size * rng.uniform(1.75, 2.8)
     turn = rng.uniform(0, 2 * math.pi)
-    if second_look and photo.line is not None:
-        turn = math.atan2(photo.line[1, 0], photo.line[0, 0]) + rng.normal(0, 0.15)
+    seen = photo.false_line if photo.line is None else photo.line
+    if second_look and seen is not None:
+        turn = math.atan2(seen[1, 0], seen[0, 0]) + rng.normal(0, 0.15)
         turn += math.pi * (rng.random() < 0.5)
     frame = crops.square_frame(centre, size, turn)
     hand = pick(rng, [1, -1])
