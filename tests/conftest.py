@@ -1,5 +1,7 @@
 import csv
 import io
+import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -9,10 +11,16 @@ import cv2
 import pytest
 from hypothesis import settings
 
+import herdmark
+from herdmark.core.plan import Plan
+from herdmark.synth.feeder import FeederBarn
 from herdmark.synth.pen_video import PenVideo
+from herdmark.workflows.simulating import write_simulation
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+os.environ["TZ"] = "UTC"
 
 NUMBERS = ("22", "16", "91", "007", "38", "4725")
 
@@ -59,3 +67,32 @@ def picture(scene, tmp_path):
     path = tmp_path / "pen.png"
     cv2.imwrite(path, scene[0])
     return path
+
+
+@pytest.fixture(scope="session")
+def sows():
+    """Five sows and a stranger at two stations for three days, with the clocks unset."""
+    return FeederBarn(
+        Plan(sows=5, stations=2, days=3, visits_a_day=4, frames=7, width_px=320, seed=3)
+    )
+
+
+@pytest.fixture(scope="session")
+def recorded(sows, tmp_path_factory):
+    """A folder with the sows' `frames`, and `log.csv` for their first day."""
+    folder = tmp_path_factory.mktemp("recorded")
+    write_simulation(sows, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def finished_barn(recorded, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("barn")
+    herdmark.visits(recorded / "frames", folder, log=recorded / "log.csv")
+    return folder
+
+
+@pytest.fixture
+def barn(finished_barn, tmp_path):
+    """A barn of the recorded sows that a test may change."""
+    return shutil.copytree(finished_barn, tmp_path / "barn")

@@ -1,14 +1,13 @@
 """The training code, on tiny runs. Needs the `train` extra."""
 
-import importlib
 import os
 from itertools import islice, repeat
 
 import numpy as np
 import pytest
+from extras import needed
 
-# CI must never skip these.
-torch = (importlib.import_module if os.environ.get("CI") else pytest.importorskip)("torch")
+torch = needed("torch")
 
 from herdmark.networks.runtime import WEIGHTS, OnnxModel
 from herdmark.synth.floors import floor

@@ -1,28 +1,6 @@
 """Which animal is where, and when, from cameras alone."""
 
-from herdmark.core.errors import HerdmarkError, UnreadableFileError
-from herdmark.core.pigs import Pig, PigDetection
-from herdmark.core.roster import RosterEntry
-from herdmark.core.tags import Reading, Spot, TagPose, TagRead
-from herdmark.identity.roster import Roster
-from herdmark.workflows.detect import detect
-from herdmark.workflows.footage import Watcher
-from herdmark.workflows.pipeline import Pipeline
-from herdmark.workflows.read import read
+import lazy_loader
 
-__all__ = [
-    "HerdmarkError",
-    "Pig",
-    "PigDetection",
-    "Pipeline",
-    "Reading",
-    "Roster",
-    "RosterEntry",
-    "Spot",
-    "TagPose",
-    "TagRead",
-    "UnreadableFileError",
-    "Watcher",
-    "detect",
-    "read",
-]
+# The names are in __init__.pyi. Each loads when first used, so a command pays only for its own.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -2,19 +2,19 @@
 
 import io
 import logging
+import os
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+
+# NumPy reads this once, as it is imported. Frames already run side by side.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import cv2
 import typer
 
 import herdmark
-from herdmark.cli.progress import NothingReadError, Progress, SayHandler, say
-from herdmark.formats.tables import DETECT_COLUMNS, READ_COLUMNS, Columns, write_table
-from herdmark.workflows.pipeline import PIG_CONFIDENCE
-from herdmark.workflows.read import READ_CONFIDENCE
+from herdmark.cli import evaluate, feeder, gallery, tags
+from herdmark.cli.progress import NothingReadError, SayHandler, say
 
 app = typer.Typer(
     help=herdmark.__doc__,
@@ -22,94 +22,31 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-Paths = Annotated[
-    list[Path],
-    typer.Argument(metavar="PATH...", readable=False, help="Pictures, videos or folders."),
-]
-Output = Annotated[
-    Path | None, typer.Option("--output", "-o", help="Write a .csv or .parquet file, not stdout.")
-]
-Fps = Annotated[float | None, typer.Option(help="Frames to analyse a second.", show_default="all")]
-Draw = Annotated[
-    Path | None, typer.Option(metavar="OUT", help="Save annotated copies to this file or folder.")
-]
-
-
-@app.command()
-def read(
-    paths: Paths,
-    roster: Annotated[
-        Path | None, typer.Option(help="The herd's tags, as CSV or workbook.")
-    ] = None,
-    numbers: Annotated[
-        str | None, typer.Option(help="The herd's tags, as 26-49 or 1,22,333.")
-    ] = None,
-    fps: Fps = None,
-    mirrored: Annotated[
-        bool | None,
-        typer.Option(
-            "--mirrored/--not-mirrored",
-            help="Whether the camera mirrors.",
-            show_default="worked out",
-        ),
-    ] = None,
-    min_confidence: Annotated[
-        float, typer.Option(help="Give no number below this.")
-    ] = READ_CONFIDENCE,
-    draw: Draw = None,
-    output: Output = None,
-) -> None:
-    """Read ear tags: a row for each tag in each frame."""
-    if roster and output and roster.resolve() == output.resolve():
-        raise herdmark.HerdmarkError(f"{output}: the output would replace the roster")
-    progress = Progress()
-    rows = herdmark.read(
-        paths, roster=roster, numbers=numbers, fps=fps, mirrored=mirrored,
-        min_confidence=min_confidence, draw=draw, watcher=progress,
-    )  # fmt: skip
-    _print(rows, READ_COLUMNS, output, progress)
-
-
-@app.command()
-def detect(
-    paths: Paths,
-    min_confidence: Annotated[
-        float, typer.Option(help="Leave out pigs below this.")
-    ] = PIG_CONFIDENCE,
-    fps: Fps = None,
-    draw: Draw = None,
-    output: Output = None,
-) -> None:
-    """Find pigs: a row for each pig in each frame."""
-    progress = Progress()
-    rows = herdmark.detect(
-        paths, min_confidence=min_confidence, fps=fps, draw=draw, watcher=progress
-    )
-    _print(rows, DETECT_COLUMNS, output, progress)
+for command in (tags.read, tags.detect, feeder.visits, feeder.match):
+    app.command()(command)
+app.add_typer(feeder.export, name="export")
+app.add_typer(gallery.app, name="gallery")
+app.add_typer(evaluate.app, name="evaluate")
 
 
 @app.command()
 def demo() -> None:
-    """Render a short pen video, read it, and score the result. Writes to ./herdmark-demo/."""
-    from herdmark.workflows.demo import run_demo
+    """Render a pen and a feeder, read them, and score the results. Writes to ./herdmark-demo/."""
+    from herdmark.workflows.demo import feeder_demo, pen_demo
 
     say("rendering a pen and reading it")
-    print(run_demo(Path("herdmark-demo")))
-
-
-def _print(
-    rows: Iterable[object], columns: Columns, output: Path | None, progress: Progress
-) -> None:
-    write_table(progress.following(rows), columns, output)
-    raise typer.Exit(1 if progress.failures else 0)
+    print(pen_demo(Path("herdmark-demo")), flush=True)
+    say("rendering sows at their feeders and naming them")
+    print(feeder_demo(Path("herdmark-demo")))
 
 
 def main() -> None:
-    logging.getLogger("herdmark").addHandler(SayHandler())
+    logger = logging.getLogger("herdmark")
+    logger.addHandler(SayHandler())
+    logger.setLevel(logging.INFO)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    cv2.setNumThreads(1)  # frames already run side by side
+    cv2.setNumThreads(1)
     try:
         app()
     except NothingReadError:

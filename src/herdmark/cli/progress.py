@@ -3,15 +3,19 @@
 import logging
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
+import typer
+
 from herdmark.core.errors import HerdmarkError, UnreadableFileError
 from herdmark.core.frames import Frame
-from herdmark.workflows.footage import Watcher
+from herdmark.workflows.watching import Watcher
 
 T = TypeVar("T")
+_REPEATS = 20
 _CLEAR_LINE = "\r\033[K"
 
 
@@ -34,7 +38,8 @@ class Progress(Watcher):
     """A line that updates on a terminal; in a log, a line every half minute."""
 
     def __init__(self) -> None:
-        self.failures = self._frames = 0
+        self.failures = self._frames = self._listed = 0
+        self._causes: Counter[str] = Counter()
         self._places: dict[str, int] = {}
         self._start = self._shown = time.monotonic()
 
@@ -43,23 +48,50 @@ class Progress(Watcher):
 
     def analysed(self, frame: Frame) -> None:
         self._frames += 1
+        self._show(
+            lambda: (
+                f"file {self._places[frame.file]} of {len(self._places)}, {frame.time_s:.0f} s "
+                f"in; {self._pace()}"
+            )
+        )
+
+    def listed(self, depth_frames: int) -> None:
+        self._listed = depth_frames
+
+    def measured(self, depth_frames: int) -> None:
+        self._frames += depth_frames
+        self._show(lambda: self._pace() + f", of {self._listed}" * (self._listed >= self._frames))
+
+    def failed(self, error: UnreadableFileError) -> None:
+        """When every frame has the same fault, a few lines say as much as all."""
+        self.failures += 1
+        self._causes[error.cause] += 1
+        if self._causes[error.cause] <= _REPEATS:
+            say(error)
+
+    def finish(self) -> None:
+        """Exit with 1 if any file failed."""
+        self._say_repeats()
+        raise typer.Exit(1 if self.failures else 0)
+
+    def _say_repeats(self) -> None:
+        for cause, count in self._causes.items():
+            if count > _REPEATS:
+                say(f"{count - _REPEATS} more files: {cause}")
+
+    def _show(self, text: Callable[[], str]) -> None:
         live = sys.stderr.isatty()
         if time.monotonic() - self._shown > (0.25 if live else 30):
             self._shown = time.monotonic()
-            place = f"file {self._places[frame.file]} of {len(self._places)}"
-            text = f"{place}, {frame.time_s:.0f} s in; {self._pace()}"
             if live:
-                print(_CLEAR_LINE + text, end="\r", file=sys.stderr)
+                print(_CLEAR_LINE + text(), end="\r", file=sys.stderr)
             else:
-                say(text)
-
-    def failed(self, error: UnreadableFileError) -> None:
-        self.failures += 1
-        say(error)
+                say(text())
 
     def following(self, rows: Iterable[T]) -> Iterator[T]:
         yield from rows
         if not self._frames:
+            self._say_repeats()
             raise NothingReadError
         say(f"analysed {self._pace()}")
 

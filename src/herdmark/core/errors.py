@@ -6,7 +6,8 @@ class HerdmarkError(Exception):
 
 
 class UnreadableFileError(HerdmarkError):
-    """One picture or video cannot be used. Others may still be fine."""
+    """One file of frames cannot be used. Others may still be fine."""
 
     def __init__(self, file: object, cause: str) -> None:
         super().__init__(f"{file}: {cause}")
+        self.cause = cause

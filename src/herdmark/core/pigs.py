@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+PIG_CONFIDENCE = 0.5
+"""Raising it gives fewer false pigs, and misses more of the half-hidden ones."""
+
 
 @dataclass(frozen=True)
 class Pig:

@@ -8,6 +8,8 @@ from herdmark.core.pigs import Pig
 
 COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "white")
 MAX_DIGITS = 6
+READ_CONFIDENCE = 0.8
+"""Raising it gives fewer wrong numbers, and leaves more tags unread."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,18 @@
-"""Dates as people type them. Day and month are never swapped silently."""
+"""Dates and times as people type them. Day and month are never swapped silently."""
 
 import re
-from collections.abc import Collection
-from datetime import date, datetime, timedelta
+from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
 
 from dateutil import parser
+
+from herdmark.core.errors import HerdmarkError
+
+_MOMENT = re.compile(
+    r"(.*?)[T ,]*(?<!\d)(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)"
+    r"\s*(?:([AaPp])\.?[Mm]\.?)?\s*(Z|UTC|[+-]\d\d(?::?\d\d)?)?"
+)
 
 
 def date_readings(text: str) -> dict[bool, date]:
@@ -32,6 +40,37 @@ def date_readings(text: str) -> dict[bool, date]:
     return readings
 
 
-def possible_orders(readings: Collection[dict[bool, date]]) -> set[bool]:
-    """The orders of day and month under which every one of a file's dates makes sense."""
-    return {True, False}.intersection(*readings)
+def settle_dates(
+    path: Path, lines: Mapping[str, int], day_first: bool | None = None, advice: str = ""
+) -> dict[str, date]:
+    """The date that each text means, given its line, taking the whole file to use one order."""
+    readings = {text: date_readings(text) for text in sorted(lines, key=lines.__getitem__)}
+    allowed = {True, False} if day_first is None else {day_first}
+    orders = allowed.intersection(*(reading for reading in readings.values() if reading))
+    days = {}
+    for text, reading in readings.items():
+        meanings = {day for order, day in reading.items() if order in (orders or allowed)}
+        if len(meanings) != 1:
+            cause = "could be day/month or month/day" if meanings else "is not a date"
+            raise HerdmarkError(
+                f"{path}, line {lines[text]}: {text!r} {cause}; write it as year-month-day{advice}"
+            )
+        days[text] = meanings.pop()
+    return days
+
+
+def split_moment(where: str, text: str) -> tuple[str, time]:
+    """The date's text, which may be empty, and the time of day."""
+    try:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):  # how a workbook gives midnight
+            return text, time()
+        if serial := re.fullmatch(r"(0|[3-6][0-9]{4})(?:[.,]([0-9]+))?", text):
+            elapsed = timedelta(seconds=min(round(float(f"0.{serial[2] or 0}") * 86_400), 86_399))
+            return serial[1].lstrip("0"), (datetime.min + elapsed).time()
+        if match := _MOMENT.fullmatch(text):
+            day, hour, rest, half, offset = match.groups(default="")
+            hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+            return day, time.fromisoformat(f"{hours:02}{rest}{offset.replace('UTC', 'Z')}")
+    except ValueError:
+        pass
+    raise HerdmarkError(f"{where}: expected a time such as 2026-03-02 06:14:07, but found {text!r}")

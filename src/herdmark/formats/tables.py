@@ -1,12 +1,14 @@
-"""Writing rows as CSV or Parquet, as they come."""
+"""Writing rows as CSV, Parquet or a workbook, as they come."""
 
 import csv
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any
 
 from herdmark.core.errors import HerdmarkError
 
@@ -20,58 +22,120 @@ READ_COLUMNS: Columns = {
     "number": str, "colour": str, "confidence": 4, **_BOX,
 }  # fmt: skip
 DETECT_COLUMNS: Columns = {**_FRAME, **_BOX, "confidence": 4}
+VISIT_COLUMNS: Columns = {
+    "start": datetime, "end": datetime, "station": str, "animal": str,
+    "status": str, "basis": str, "confidence": 4, "frames": int,
+}  # fmt: skip
+FEED_COLUMNS: Columns = {"intake_kg": 3, "weight_kg": 3}
+PROVENANCE_COLUMNS: Columns = {"version": str, "weights": str, "settings": str}
+MATCH_COLUMNS: Columns = {"probe": str, "closest": str, "animal": str, "confidence": 4}
+HISTORY_COLUMNS: Columns = {
+    "version": int,
+    "day": str,
+    "animals": int,
+    "change": str,
+    "state": str,
+    "weights": str,
+}
+_SHEET_ROWS = 1_048_575
 
 
-def write_table(records: Iterable[object], columns: Columns, path: Path | None) -> None:
-    """Write each record's attributes to `path`, or as CSV to standard output.
+def write_table(
+    records: Iterable[object], columns: Columns, path: Path | None, form: str | None = None
+) -> None:
+    """Write each record's attributes to `path` or standard output, as csv, parquet or xlsx.
 
-    `path` is replaced only once all the rows are there; until then they go to `<path>.partial`.
+    Without a `form`, the path's ending gives it, and standard output gets CSV.
     """
+    form = form or (path.suffix.lower()[1:] if path else "csv")
+    if form not in _WRITERS:
+        raise HerdmarkError(f"{path}: expected a file name that ends in .csv, .parquet or .xlsx")
     rows = (
-        [_cell(getattr(record, name), kind) for name, kind in columns.items()] for record in records
+        [_cell(getattr(record, name), name, kind, form) for name, kind in columns.items()]
+        for record in records
     )
+    with output(path, binary=form != "csv") as file:
+        _WRITERS[form](rows, columns, file)
+
+
+@contextmanager
+def output(path: Path | None, *, binary: bool) -> Iterator[IO[Any]]:
+    """`path` is replaced only once all is written; until then that goes to `<path>.partial`."""
     if path is None:
-        _write_csv(rows, columns, sys.stdout)
+        if binary and sys.stdout.isatty():
+            raise HerdmarkError("this format is not text; give a file with -o")
+        yield sys.stdout.buffer if binary else sys.stdout
+        sys.stdout.flush()
         return
-    if path.suffix.lower() not in (".csv", ".parquet") or path.is_dir():
-        raise HerdmarkError(f"{path}: expected a file name that ends in .csv or .parquet")
+    if path.is_dir():
+        raise HerdmarkError(f"{path}: expected a file name, but this is a folder")
     partial = path.with_name(f"{path.name}.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        if path.suffix.lower() == ".parquet":
-            _write_parquet(rows, columns, partial)
-        else:
-            with partial.open("w", encoding="utf-8", newline="") as file:
-                _write_csv(rows, columns, file)
+        with (
+            partial.open("wb")
+            if binary
+            else partial.open("w", encoding="utf-8", newline="") as file
+        ):
+            yield file
     except HerdmarkError:
         partial.unlink()
         raise
     partial.replace(path)
 
 
-def _cell(value: Any, kind: type | int) -> Any:
+def _cell(value: Any, name: str, kind: type | int, form: str) -> Any:
     if isinstance(value, str):
-        # Only file names can start like a formula, and `./` leaves them valid.
-        text = f".{os.sep}{value}" if value.startswith(tuple("=+-@\t\r")) else value
-        return text.encode(errors="backslashreplace").decode()
+        # A spreadsheet would run these as formulas. `./` leaves a file's name valid.
+        if value.startswith(tuple("=+-@\t\r")) and (form == "csv" or name == "file"):
+            value = f".{os.sep}{value}" if name == "file" else f"'{value}"
+        return value.encode(errors="backslashreplace").decode()
+    if isinstance(value, datetime) and form != "parquet":
+        return value.isoformat()
     return round(value, kind) if isinstance(kind, int) and value is not None else value
 
 
-def _write_csv(rows: Iterator[list[Any]], columns: Columns, file: TextIO) -> None:
+def _write_csv(rows: Iterator[list[Any]], columns: Columns, file: IO[str]) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows(rows)
-    file.flush()
 
 
-def _write_parquet(rows: Iterator[list[Any]], columns: Columns, path: Path) -> None:
+def _write_parquet(rows: Iterator[list[Any]], columns: Columns, file: IO[bytes]) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 
-    types: dict[object, Any] = {str: pa.string(), int: pa.int64()}
+    types: dict[object, Any] = {
+        str: pa.string(),
+        int: pa.int64(),
+        datetime: pa.timestamp("ms", "UTC"),
+    }
     schema = pa.schema({name: types.get(kind, pa.float64()) for name, kind in columns.items()})
-    with parquet.ParquetWriter(path, schema) as writer:
+    with parquet.ParquetWriter(file, schema) as writer:
         while chunk := list(islice(rows, 20_000)):
             writer.write_table(
                 pa.table([list(column) for column in zip(*chunk, strict=True)], schema=schema)
             )
+
+
+def _write_workbook(rows: Iterator[list[Any]], columns: Columns, file: IO[bytes]) -> None:
+    from xlsxwriter import Workbook
+
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with Workbook(file, options) as book:
+        for place, row in enumerate(chain([[]], rows)):
+            if place % _SHEET_ROWS == 0:
+                sheet, line = book.add_worksheet(), 1
+                sheet.write_row(0, 0, list(columns))
+            if row:
+                for column, value in enumerate(row):
+                    write = sheet.write_string if isinstance(value, str) else sheet.write
+                    write(line, column, value)
+                line += 1
+
+
+_WRITERS: dict[str, Callable[..., None]] = {
+    "csv": _write_csv,
+    "parquet": _write_parquet,
+    "xlsx": _write_workbook,
+}

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import date
 from itertools import combinations
 
 from herdmark.core.errors import HerdmarkError
@@ -46,6 +47,18 @@ class Roster:
         listed = sum(chance for tag, chance in chances.items() if tag in self._by_tag)
         odds = _LISTED_ODDS if number in self._by_tag else 1
         return chances.get(number, 0) * odds / (1 + (_LISTED_ODDS - 1) * listed)
+
+    def animal(self, tag: str, day: date) -> str:
+        """Who wears `tag` on `day`: the one animal listed for it, or else the tag itself."""
+        wearers = {
+            e.animal or tag for e in self._by_tag.get(tag, ()) if e.first_day <= day <= e.last_day
+        }
+        return wearers.pop() if len(wearers) == 1 else tag
+
+    def absent(self, day: date) -> set[str]:
+        """The listed animals whose dates all leave out `day`."""
+        present = {e.animal or e.tag for e in self.entries if e.first_day <= day <= e.last_day}
+        return {e.animal or e.tag for e in self.entries} - present
 
     def wearer(self, number: str, colour: str | None) -> RosterEntry | None:
         """The entry for a tag, if no two animals can be wearing such a tag at one time."""

@@ -51,18 +51,29 @@ def media_files(path: Path) -> list[Path]:
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a forbidden folder)
         return [path]
 
-    def refuse(error: OSError) -> None:
-        raise UnreadableFileError(error.filename, (error.strerror or "cannot be listed").lower())
-
-    files = []
-    for parent, folders, names in os.walk(path, onerror=refuse):
-        folders[:] = sorted(folder for folder in folders if folder[0] != ".")
-        visible = (Path(parent, name) for name in sorted(names) if name[0] != ".")
-        media = (file for file in visible if file.suffix.lower() in PICTURES | VIDEOS)
-        files += [file for file in media if not file.stem.endswith(DRAWN)]
+    media = (Path(file) for file in visible_files(path))
+    media = (
+        file
+        for file in media
+        if file.suffix.lower() in PICTURES | VIDEOS and not file.stem.endswith(DRAWN)
+    )
+    files = sorted(media, key=lambda file: (file.parent.parts, file.name))
     if not files:
         raise UnreadableFileError(path, "no pictures or videos in this folder")
     return files
+
+
+def visible_files(folder: str | Path) -> Iterator[os.DirEntry[str]]:
+    """Every file under `folder` that is not hidden, in no order."""
+    try:
+        with os.scandir(folder) as entries:
+            for entry in (entry for entry in entries if entry.name[0] != "."):
+                if entry.is_dir(follow_symlinks=False):
+                    yield from visible_files(entry.path)
+                elif not entry.is_dir():
+                    yield entry
+    except OSError as error:
+        raise UnreadableFileError(folder, (error.strerror or "cannot be listed").lower()) from None
 
 
 def frames(path: Path, fps: float | None = None, *, report_damage: bool = True) -> Iterator[Frame]:

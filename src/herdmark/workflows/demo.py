@@ -1,16 +1,25 @@
-"""The whole product on a pen that it draws itself."""
+"""The whole product on a pen and a feeder that it draws itself."""
 
+import shutil
 from pathlib import Path
 
+from herdmark.core.plan import Plan
 from herdmark.core.truth import TrueTag
+from herdmark.core.visits import Decided, Decision, Encounter
 from herdmark.formats.tables import READ_COLUMNS, write_table
 from herdmark.formats.video_file import VideoWriter
 from herdmark.metrics.reads import score_reads
+from herdmark.metrics.visits import Truth, score_visits
+from herdmark.synth.feeder import DAY_S, FIRST_DAY, FeederBarn
 from herdmark.synth.pen_video import PenVideo
+from herdmark.workflows.export import export_visits, stored_visits
 from herdmark.workflows.read import read
+from herdmark.workflows.simulating import write_simulation
+from herdmark.workflows.visits import visits
 
 _NUMBERS = ("16", "91", "26", "38", "40", "57", "007", "425")
 _FPS, _FRAMES = 10, 60
+_FEEDER = Plan(sows=6, stations=2, days=3, visits_a_day=5, frames=10, width_px=320)
 
 
 def film(pen: PenVideo, path: Path, frames: int, fps: float) -> list[TrueTag]:
@@ -24,7 +33,7 @@ def film(pen: PenVideo, path: Path, frames: int, fps: float) -> list[TrueTag]:
     return truth
 
 
-def run_demo(folder: Path) -> str:
+def pen_demo(folder: Path) -> str:
     """Film, read and score a pen in `folder`, and say how it went."""
     folder.mkdir(parents=True, exist_ok=True)
     video, annotated, table = folder / "pen.mp4", folder / "annotated.mp4", folder / "reads.csv"
@@ -40,4 +49,33 @@ def run_demo(folder: Path) -> str:
         f"{score.right_colour} with the right colour\n"
         f"Video: {annotated}\n"
         f"Rows:  {table}"
+    )
+
+
+def feeder_demo(folder: Path) -> str:
+    """Record sows at their feeders in `folder`, name their visits, and say how it went."""
+    recorded, barn, table = folder / "feeder", folder / "feeder/barn", folder / "visits.csv"
+    shutil.rmtree(recorded, ignore_errors=True)
+    simulation = FeederBarn(_FEEDER)
+    write_simulation(simulation, recorded)
+    barn.mkdir()
+    (barn / "barn.toml").write_text('zone = "UTC"\n')
+    visits(recorded / "frames", barn, log=recorded / "log.csv")
+    export_visits(barn, table)
+    later = [
+        Decided(
+            Encounter(v.station, v.start.timestamp(), v.end.timestamp(), v.frames, None, 0),
+            Decision(v.animal, v.status),
+        )
+        for v in stored_visits(barn)
+        if v.start.timestamp() >= FIRST_DAY + DAY_S
+    ]
+    score = score_visits(later, Truth(simulation.truth), simulation.sows)
+    return (
+        f"Simulated feeders: {_FEEDER.sows} sows and a stranger, {_FEEDER.days} days, clocks "
+        "unset, a log for day 1 only\n"
+        f"Visits: {score.right} of {score.visits} later ones named rightly by the back, "
+        f"{score.wrong} wrongly\n"
+        f"        {score.strangers_named} of the stranger's {score.strangers} given a name\n"
+        f"Rows:   {table}"
     )

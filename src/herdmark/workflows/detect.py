@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from herdmark.core.odds import checked_chance
-from herdmark.core.pigs import PigDetection
+from herdmark.core.pigs import PIG_CONFIDENCE, PigDetection
 from herdmark.core.stages import PigDetector
 from herdmark.formats.annotation import annotate
 from herdmark.workflows.drawing import drawn
-from herdmark.workflows.footage import Footage, PathLike, Source, Watcher
-from herdmark.workflows.pipeline import PIG_CONFIDENCE, shipped_pig_detector
+from herdmark.workflows.footage import Footage, Source
+from herdmark.workflows.pipeline import shipped_pig_detector
+from herdmark.workflows.watching import PathLike, Watcher
 
 
 def detect(

@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 
 from herdmark.core.arrays import Image
-from herdmark.core.pigs import Pig
+from herdmark.core.pigs import PIG_CONFIDENCE, Pig
 from herdmark.core.stages import DigitReader, PigDetector, TagAligner, TagFinder
 from herdmark.core.tags import TagEvidence
 from herdmark.pigs.detector import OnnxPigDetector
@@ -16,9 +16,6 @@ from herdmark.tags.colour import plastic
 from herdmark.tags.finder import OnnxTagFinder
 from herdmark.tags.reader import OnnxDigitReader
 from herdmark.tags.rivals import one_for_each_tag
-
-PIG_CONFIDENCE = 0.5
-"""Raising it gives fewer false pigs, and misses more of the half-hidden ones."""
 
 shipped_pig_detector = cache(OnnxPigDetector)
 

@@ -10,20 +10,19 @@ from herdmark.core.arrays import Image
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.odds import checked_chance
 from herdmark.core.pigs import Pig
-from herdmark.core.tags import TagRead
+from herdmark.core.tags import READ_CONFIDENCE, TagRead
 from herdmark.formats.annotation import annotate
 from herdmark.identity.roster import Roster
 from herdmark.tags import crops
 from herdmark.tags.mirroring import Mirroring
 from herdmark.workflows.deciding import Evidence, Judge
 from herdmark.workflows.drawing import drawn
-from herdmark.workflows.footage import Footage, PathLike, Seen, Source, Watcher
+from herdmark.workflows.footage import Footage, Seen, Source
 from herdmark.workflows.pipeline import Pipeline
+from herdmark.workflows.watching import PathLike, Watcher
 
 log = logging.getLogger(__name__)
 
-READ_CONFIDENCE = 0.8
-"""Raising it gives fewer wrong numbers, and leaves more tags unread."""
 _MAX_HELD_FRAMES = 500
 """How far rows may lag while it is unclear whether the camera mirrors."""
 

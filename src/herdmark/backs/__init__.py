@@ -1,0 +1,1 @@
+"""Knowing an animal by the shape of her back."""

@@ -1,0 +1,91 @@
+"""The commands for depth frames: `visits`, `match` and `export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import herdmark
+from herdmark.cli.options import (
+    BackboneName,
+    BarnFolder,
+    IntrinsicsFile,
+    Output,
+    UnitMm,
+    backbone_for,
+    backbone_of,
+)
+from herdmark.cli.progress import Progress, say
+from herdmark.formats.tables import MATCH_COLUMNS, write_table
+
+export = typer.Typer(help="Print what a barn holds.", no_args_is_help=True)
+
+
+def visits(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PATH...", readable=False, help="Depth frames, recordings or folders."
+        ),
+    ],
+    barn: BarnFolder,
+    log: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The feeders' log, as CSV or workbook.")
+    ] = None,
+    roster: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The herd's tags, as CSV or workbook.")
+    ] = None,
+    intrinsics: IntrinsicsFile = None,
+    unit_mm: UnitMm = None,
+    backbone: Annotated[
+        BackboneName | None, typer.Option(show_default="the barn's, or surface")
+    ] = None,
+) -> None:
+    """Cut depth frames into feeder visits, name them by the back, and store them in a barn."""
+    progress = Progress()
+    summary = herdmark.visits(
+        paths, barn, log=log, roster=roster, intrinsics=intrinsics, unit_mm=unit_mm,
+        backbone=backbone_for(backbone) if backbone else backbone_of(barn), watcher=progress,
+    )  # fmt: skip
+    statuses = ", ".join(f"{count} {status}" for status, count in summary.statuses.items())
+    say(
+        f"{summary.new_frames} new frames, {summary.usable_frames} with a back; "
+        f"{summary.known_frames} already stored"
+    )
+    say(f"the barn holds {sum(summary.statuses.values())} visits{': ' * bool(statuses)}{statuses}")
+    if set(summary.statuses) == {"no_gallery"}:
+        say("no animal is enrolled yet: give --log, or use `herdmark gallery enrol`")
+    progress.finish()
+
+
+def match(
+    gallery: Annotated[Path, typer.Argument(help="A folder of depth frames for each animal.")],
+    probes: Annotated[Path, typer.Argument(help="A folder of depth frames for each visit.")],
+    intrinsics: IntrinsicsFile = None,
+    unit_mm: UnitMm = None,
+    output: Output = None,
+) -> None:
+    """Say which animal each visit is, by the back. Needs no barn."""
+    progress = Progress()
+    rows = herdmark.match(gallery, probes, intrinsics=intrinsics, unit_mm=unit_mm, watcher=progress)
+    write_table(rows, MATCH_COLUMNS, output)
+    progress.finish()
+
+
+@export.command("visits")
+def export_visits(
+    barn: BarnFolder,
+    format: Annotated[
+        Literal["csv", "parquet", "xlsx", "icar"] | None,
+        typer.Option(show_default="by the file's ending, or csv"),
+    ] = None,
+    provenance: Annotated[
+        bool,
+        typer.Option(
+            "--provenance", help="Add the version, weights and settings that made each row."
+        ),
+    ] = False,
+    output: Output = None,
+) -> None:
+    """A row for each feeder visit."""
+    herdmark.export_visits(barn, output, format=format, provenance=provenance)

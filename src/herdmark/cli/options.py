@@ -1,0 +1,49 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from herdmark.core.backbone import Backbone
+from herdmark.core.errors import HerdmarkError
+
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="Write a .csv, .parquet or .xlsx file, not stdout."),
+]
+BarnFolder = Annotated[Path, typer.Option("--barn", metavar="DIR", help="The barn's folder.")]
+IntrinsicsFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--intrinsics",
+        metavar="FILE",
+        help="RealSense or Open3D JSON.",
+        show_default="intrinsics.json beside the frames",
+    ),
+]
+UnitMm = Annotated[
+    float | None,
+    typer.Option(min=1e-6, max=1e6, help="Millimetres in one step of depth.", show_default="1"),
+]
+BackboneName = Literal["surface", "pointnet"]
+
+
+def backbone_for(name: str) -> Backbone:
+    if name != "pointnet":
+        from herdmark.backs.surface import SurfaceBackbone
+
+        return SurfaceBackbone()
+    try:
+        from herdmark.training.tara import PointNetBackbone
+    except ImportError as error:
+        raise HerdmarkError(
+            f"the pointnet backbone needs `pip install 'herdmark[train]'` ({error})"
+        ) from None
+    return PointNetBackbone()
+
+
+def backbone_of(barn: Path) -> Backbone:
+    from herdmark.workflows.barn import backbone_name
+
+    return backbone_for(backbone_name(barn))

@@ -1,0 +1,155 @@
+"""What the sensors saw and what people said. Every change marks when deciding must start again."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
+from datetime import date
+
+from herdmark.core.arrays import Array
+from herdmark.core.roster import RosterEntry
+from herdmark.core.visits import Clock, Encounter, Record, Statement
+from herdmark.store.database import packed, recall, remember, unpacked
+
+
+class Evidence:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    @property
+    def undecided_from(self) -> float:
+        """The corrected time from which the stored decisions are out of date, or infinity."""
+        return float(recall(self._db, "undecided_from", math.inf))
+
+    def decided_until(self, time: float) -> None:
+        remember(self._db, "undecided_from", time)
+
+    def reopen(self, time: float = -math.inf, station: str = "") -> None:
+        """Have everything decided again from `time`, on the clock of `station` if one is given."""
+        self.decided_until(
+            min(self.undecided_from, time + self.clocks().get(station, Clock()).offset_s)
+        )
+
+    def is_empty(self) -> bool:
+        return not self._db.execute(
+            "SELECT 1 FROM frames UNION ALL SELECT 1 FROM records LIMIT 1"
+        ).fetchone()
+
+    def has_backs(self) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM encounters WHERE usable LIMIT 1").fetchone())
+
+    def set_gap(self, gap_s: float) -> None:
+        """Note the pause that ends a visit, since another joins the encounters differently."""
+        if gap_s != recall(self._db, "gap_s"):
+            remember(self._db, "gap_s", gap_s)
+            self.reopen()
+
+    def has_frame(self, station: str, time: float, serial: int) -> bool:
+        query = "SELECT 1 FROM frames WHERE (station, time, serial) = (?, ?, ?)"
+        return bool(self._db.execute(query, (station, time, serial)).fetchone())
+
+    def add_frames(
+        self, frames: Iterable[tuple[str, float, int]], encounters: Iterable[Encounter]
+    ) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO frames VALUES (?, ?, ?)", frames)
+        for e in encounters:
+            row = e.station, e.start, e.end, e.frames, e.usable, packed(e.back)
+            self._db.execute("INSERT INTO encounters VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+            self.reopen(e.start, e.station)
+
+    def forget_frames(self) -> None:
+        for table in ("visits", "encounters", "frames"):
+            self._db.execute(f"DELETE FROM {table}")
+
+    def stations(self) -> list[str]:
+        return [
+            name
+            for (name,) in self._db.execute("SELECT DISTINCT station FROM encounters ORDER BY 1")
+        ]
+
+    def spans(self, station: str) -> list[tuple[float, float, int]]:
+        """The start, end and key of a station's encounters, in order, on its own clock."""
+        query = "SELECT start, end, key FROM encounters WHERE station = ? ORDER BY 1, 3"
+        return self._db.execute(query, (station,)).fetchall()
+
+    def encounter(self, key: int) -> Encounter:
+        query = "SELECT station, start, end, frames, back, usable FROM encounters WHERE key = ?"
+        station, start, end, frames, back, usable = self._db.execute(query, (key,)).fetchone()
+        return Encounter(station, start, end, frames, unpacked(back), usable, (key,))
+
+    def backs(self, keys: Iterable[int]) -> list[Array]:
+        return [back for key in keys if (back := self.encounter(key).back) is not None]
+
+    def add_records(self, records: Iterable[Record]) -> None:
+        """A row for the same feeder and times as a stored one corrects it."""
+        changed = [
+            r.start
+            for r in records
+            if self._db.execute(
+                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+                "(animal, intake_kg, weight_kg) = "
+                "(?4, ?5, ?6) WHERE (animal, intake_kg, weight_kg) IS NOT (?4, ?5, ?6)",
+                (r.feeder, r.start, r.end, r.animal or "", r.intake_kg, r.weight_kg),
+            ).rowcount
+        ]
+        self.reopen(min(changed, default=math.inf))
+
+    def records(self, start: float = -math.inf, end: float = math.inf) -> list[Record]:
+        query = (
+            "SELECT feeder, start, end, nullif(animal, ''), intake_kg, weight_kg FROM records "
+            "WHERE start BETWEEN ? AND ? ORDER BY start"
+        )
+        return [Record(*row) for row in self._db.execute(query, (start, end))]
+
+    def clocks(self) -> dict[str, Clock]:
+        return {
+            station: Clock(*rest) for station, *rest in self._db.execute("SELECT * FROM clocks")
+        }
+
+    def set_clocks(self, clocks: Mapping[str, Clock]) -> None:
+        before = self.clocks()
+        for station, clock in clocks.items():
+            old = before.get(station, Clock())
+            self._db.execute("REPLACE INTO clocks VALUES (?, ?, ?, ?)", (station, *astuple(clock)))
+            if (clock.offset_s, clock.feeder) != (old.offset_s, old.feeder):
+                query = "SELECT min(start) FROM encounters WHERE station = ?"
+                (first,) = self._db.execute(query, (station,)).fetchone()
+                self.reopen(first + min(clock.offset_s, old.offset_s))
+
+    def statements(self) -> dict[int, Statement]:
+        """Those that stand, oldest first."""
+        query = (
+            "SELECT id, kind, animal, station, start, end FROM statements WHERE standing "
+            "ORDER BY id"
+        )
+        return {number: Statement(*rest) for number, *rest in self._db.execute(query)}
+
+    def add_statement(self, statement: Statement) -> None:
+        query = "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, 1)"
+        if self._db.execute(query, astuple(statement)).rowcount:
+            self.reopen(statement.start, statement.station)
+
+    def let_stand(self, numbers: Sequence[int]) -> None:
+        """Withdraw every statement of a person's but these, and restore these."""
+        query = (
+            "UPDATE statements SET standing = NOT standing WHERE kind != 'folder' "
+            "AND standing != (id IN (SELECT value FROM json_each(?))) RETURNING start, station"
+        )
+        for start, station in self._db.execute(query, (json.dumps(numbers),)).fetchall():
+            self.reopen(start, station)
+
+    def roster(self) -> list[RosterEntry]:
+        return [
+            RosterEntry(
+                tag, animal, colour, pen, date.fromisoformat(first), date.fromisoformat(last)
+            )
+            for tag, animal, colour, pen, first, last in json.loads(
+                recall(self._db, "roster", "[]")
+            )
+        ]
+
+    def set_roster(self, entries: Sequence[RosterEntry]) -> None:
+        if list(entries) != self.roster():
+            remember(self._db, "roster", json.dumps([astuple(e) for e in entries], default=str))
+            self.reopen()

@@ -1,0 +1,78 @@
+"""The barn's file format, and the steps from each version of it to the next."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from herdmark.core.errors import HerdmarkError
+
+APPLICATION_ID = int.from_bytes(b"herd")
+MIGRATIONS = (
+    """
+    CREATE TABLE meta (key TEXT PRIMARY KEY, value);
+
+    -- Evidence. Times are on each camera's own clock, except those of the log.
+    CREATE TABLE frames (
+        station TEXT, time REAL, serial INTEGER, PRIMARY KEY (station, time, serial)
+    ) WITHOUT ROWID;
+    CREATE TABLE encounters (
+        key INTEGER PRIMARY KEY, station TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL,
+        frames INTEGER NOT NULL, usable INTEGER NOT NULL, back BLOB
+    );
+    CREATE INDEX encounters_by_time ON encounters (station, start, end);
+    CREATE TABLE records (
+        feeder TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, animal TEXT NOT NULL,
+        intake_kg REAL, weight_kg REAL, PRIMARY KEY (start, feeder, end)
+    ) WITHOUT ROWID;
+    CREATE TABLE clocks (
+        station TEXT PRIMARY KEY, offset_s REAL NOT NULL, feeder TEXT, source TEXT NOT NULL
+    );
+    CREATE TABLE statements (
+        id INTEGER PRIMARY KEY, kind TEXT NOT NULL, animal TEXT NOT NULL, station TEXT NOT NULL,
+        start REAL NOT NULL, end REAL NOT NULL, standing INTEGER NOT NULL DEFAULT 1
+    );
+    CREATE UNIQUE INDEX folders_once ON statements (station, start, end, animal)
+        WHERE kind = 'folder';
+
+    -- What follows from it. Times are corrected.
+    CREATE TABLE galleries (
+        version INTEGER PRIMARY KEY, day TEXT NOT NULL, until REAL NOT NULL, parent INTEGER,
+        animals INTEGER NOT NULL, change TEXT NOT NULL, statements TEXT NOT NULL,
+        digest TEXT NOT NULL, saved BLOB
+    );
+    CREATE TABLE runs (id INTEGER PRIMARY KEY, version TEXT NOT NULL, settings TEXT NOT NULL);
+    CREATE TABLE visits (
+        key INTEGER PRIMARY KEY REFERENCES encounters, parts TEXT NOT NULL, day TEXT NOT NULL,
+        station TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, frames INTEGER NOT NULL,
+        animal TEXT, status TEXT NOT NULL, basis TEXT, confidence REAL,
+        intake_kg REAL, weight_kg REAL, weights TEXT NOT NULL, judged_on TEXT NOT NULL,
+        run INTEGER NOT NULL REFERENCES runs
+    );
+    CREATE INDEX visits_by_time ON visits (start, station);
+    CREATE INDEX visits_labelled ON visits (animal, start) WHERE basis != 'back';
+    """,
+)
+"""The one at place n takes a barn from format n to n + 1. A released one is never edited."""
+
+
+def migrate(db: sqlite3.Connection, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
+    """Bring a barn up to date, each step whole or not at all, after copying it aside."""
+    (version,), (application,) = (
+        db.execute(f"PRAGMA {name}").fetchone() for name in ("user_version", "application_id")
+    )
+    if application != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise HerdmarkError(f"{path}: a database, but not a barn")
+    if version > len(migrations):
+        raise HerdmarkError(
+            f"{path}: format {version} is newer than this herdmark's {len(migrations)}; "
+            "upgrade herdmark"
+        )
+    if 0 < version < len(migrations):
+        with closing(sqlite3.connect(path.with_suffix(f".format-{version}.backup"))) as backup:
+            db.backup(backup)
+    for step in range(version, len(migrations)):
+        db.executescript(
+            f"BEGIN IMMEDIATE; {migrations[step]}; PRAGMA user_version = {step + 1};"
+            f"PRAGMA application_id = {APPLICATION_ID}; COMMIT"
+        )

@@ -1,0 +1,83 @@
+"""An open barn: its settings, its zone, its backbone and its store."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from tzlocal import get_localzone_name
+
+from herdmark.backs.surface import SurfaceBackbone
+from herdmark.core.backbone import Backbone
+from herdmark.core.errors import HerdmarkError
+from herdmark.formats.settings_file import Settings, load_settings
+from herdmark.store.database import Mode, connect, recall, remember
+from herdmark.store.decisions import Decisions
+from herdmark.store.evidence import Evidence
+from herdmark.store.galleries import Galleries
+
+
+@dataclass(frozen=True)
+class Barn:
+    folder: Path
+    settings: Settings
+    zone: ZoneInfo
+    backbone: Backbone
+    transaction: sqlite3.Connection
+    """What is stored in a `with` block of this is stored whole, or not at all."""
+    evidence: Evidence
+    galleries: Galleries
+    decisions: Decisions
+
+    def settings_text(self) -> str:
+        """All that bears on a decision, as JSON."""
+        clocks = {station: vars(clock) for station, clock in self.evidence.clocks().items()}
+        chosen = self.settings.model_dump(mode="json", exclude_none=True)
+        return json.dumps({**chosen, "zone": self.zone.key, "clocks": clocks}, sort_keys=True)
+
+
+@contextmanager
+def open_barn(folder: Path, mode: Mode, backbone: Backbone | None = None) -> Iterator[Barn]:
+    """A barn keeps the zone and the backbone with which its first evidence came."""
+    settings, backbone = load_settings(folder / "barn.toml"), backbone or SurfaceBackbone()
+    with connect(folder, mode) as db:
+        evidence = Evidence(db)
+        if mode != "read" and evidence.is_empty():
+            with db:
+                remember(db, "zone", (settings.zone or _own_zone()).key)
+                remember(db, "backbone", backbone.name)
+        zone = ZoneInfo(recall(db, "zone", "UTC"))
+        if mode != "read":
+            if settings.zone and settings.zone.key != zone.key:
+                raise HerdmarkError(
+                    f"{folder}: its times were read in {zone.key}, but barn.toml says "
+                    f"{settings.zone.key}; "
+                    "change that back, or start a new barn"
+                )
+            if (own := recall(db, "backbone")) != backbone.name:
+                raise HerdmarkError(
+                    f"{folder}: it holds backs of the {own} backbone, which {backbone.name} "
+                    "cannot use; start a new barn"
+                )
+        yield Barn(folder, settings, zone, backbone, db, evidence, Galleries(db), Decisions(db))
+
+
+def backbone_name(folder: Path) -> str:
+    """Of the barn in `folder`, or the default if there is none."""
+    try:
+        with connect(folder, "read") as db:
+            return str(recall(db, "backbone", SurfaceBackbone.name))
+    except HerdmarkError:
+        return SurfaceBackbone.name
+
+
+def _own_zone() -> ZoneInfo:
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC")
+    except (LookupError, ValueError):
+        raise HerdmarkError(
+            'this machine\'s time zone has no name; set one in barn.toml, as zone = "Europe/Berlin"'
+        ) from None

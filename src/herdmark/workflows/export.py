@@ -1,0 +1,58 @@
+"""`herdmark export`: what a barn holds, as rows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from herdmark.core.errors import HerdmarkError
+from herdmark.core.visits import Visit
+from herdmark.formats.icar import write_icar
+from herdmark.formats.tables import (
+    FEED_COLUMNS,
+    PROVENANCE_COLUMNS,
+    VISIT_COLUMNS,
+    output,
+    write_table,
+)
+from herdmark.workflows.barn import open_barn
+from herdmark.workflows.watching import PathLike
+
+FORMATS = ("csv", "parquet", "xlsx", "icar")
+
+
+def stored_visits(barn: PathLike) -> Iterator[Visit]:
+    """In order of their starts."""
+    with open_barn(Path(barn), "read") as opened:
+        yield from opened.decisions.visits(opened.zone)
+
+
+def export_visits(
+    barn: PathLike,
+    path: PathLike | None = None,
+    *,
+    format: str | None = None,
+    provenance: bool = False,
+) -> None:
+    """To `path` or standard output. With no `format`, the path's ending gives it; .json is icar."""
+    file = None if path is None else Path(path)
+    format = format or (file.suffix.lower()[1:].replace("json", "icar") if file else "csv")
+    if format not in FORMATS:
+        raise HerdmarkError(f"expected a format among {', '.join(FORMATS)}, but found {format!r}")
+    with open_barn(Path(barn), "read") as opened:
+        if (
+            file
+            and file.resolve().parent == opened.folder.resolve()
+            and file.name.startswith(("barn.sqlite", "barn.toml"))
+        ):
+            raise HerdmarkError(f"{file}: the output would replace the barn's own file")
+        rows = opened.decisions.visits(opened.zone)
+        if format == "icar":
+            with output(file, binary=False) as text:
+                write_icar(rows, text, provenance=provenance)
+        else:
+            feed = FEED_COLUMNS if opened.decisions.carry_feed() else {}
+            write_table(
+                rows,
+                {**VISIT_COLUMNS, **feed, **(PROVENANCE_COLUMNS if provenance else {})},
+                file,
+                format,
+            )

@@ -1,0 +1,110 @@
+"""`herdmark gallery`: what a person can do to a barn's gallery. Each act can be rolled back."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import date, datetime
+from pathlib import Path
+
+from herdmark.core.backbone import Backbone
+from herdmark.core.errors import HerdmarkError
+from herdmark.core.times import seconds
+from herdmark.core.visits import Clock, Statement
+from herdmark.identity.labels import SLACK_S
+from herdmark.store.galleries import Version
+from herdmark.workflows.barn import Barn, open_barn
+from herdmark.workflows.gathering import gather_files, loader_for
+from herdmark.workflows.recalibrating import decide_days
+from herdmark.workflows.visits import settle
+from herdmark.workflows.watching import PathLike, Watcher, as_paths
+
+
+def gallery_history(barn: PathLike) -> list[Version]:
+    with open_barn(Path(barn), "read") as opened:
+        return opened.galleries.history()
+
+
+def enrol(
+    barn: PathLike,
+    animal: str,
+    paths: PathLike | Iterable[PathLike] = (),
+    *,
+    station: str | None = None,
+    at: datetime | None = None,
+    intrinsics: PathLike | None = None,
+    unit_mm: float | None = None,
+    backbone: Backbone | None = None,
+    watcher: Watcher | None = None,
+) -> None:
+    """Say that some frames, or the stored visit at a `station` and time, show `animal`."""
+    files, animal = as_paths(paths), animal.strip()
+    if not animal or bool(files) == (at is not None) or (station is None) != (at is None):
+        raise HerdmarkError(
+            "expected an animal, and either her frames or the station and time of a visit of hers"
+        )
+    with (
+        open_barn(Path(barn), "create" if files else "write", backbone) as opened,
+        _noted(opened, f"{animal} enrolled by a person"),
+    ):
+        if station is not None and at is not None:
+            if not (span := opened.decisions.at(station, seconds(at, opened.zone), SLACK_S)):
+                raise HerdmarkError(
+                    f"no visit at {station} at {at.isoformat()}; "
+                    "`herdmark export visits` lists them"
+                )
+            offset = opened.evidence.clocks().get(station, Clock()).offset_s
+            opened.evidence.add_statement(
+                Statement("person", animal, station, span[0] - offset, span[1] - offset)
+            )
+        else:
+            loader = loader_for(opened, None if intrinsics is None else Path(intrinsics), unit_mm)
+            gathered = gather_files(opened, files, loader, watcher or Watcher(), animal)
+            if not gathered.usable_frames and not gathered.known_frames:
+                raise HerdmarkError(f"{animal} is not enrolled: no back shows in her frames")
+
+
+def retire(
+    barn: PathLike, animal: str, *, at: datetime | None = None, backbone: Backbone | None = None
+) -> None:
+    """Give her name to no more backs, from `at` or else from the barn's last visit on."""
+    with open_barn(Path(barn), "write", backbone) as opened, _noted(opened, f"{animal} retired"):
+        saved = opened.galleries.saved(opened.galleries.before(date.max))
+        if animal not in opened.backbone.gallery(saved).animals:
+            raise HerdmarkError(f"{animal} is not in the gallery")
+        start = opened.decisions.last_end() + 1e-3 if at is None else seconds(at, opened.zone)
+        opened.evidence.add_statement(Statement("retire", animal, "", start, math.inf))
+
+
+def rollback(
+    barn: PathLike, version: int | None = None, *, backbone: Backbone | None = None
+) -> int:
+    """Go back to `version`, or else by one step, and name the visits since then again.
+
+    What was learned since is forgotten, and what people did since is withdrawn. Gives the version.
+    """
+    with open_barn(Path(barn), "write", backbone) as opened:
+        decide_days(opened)
+        versions = {v.version: v for v in opened.galleries.history()}
+        if version is None:
+            version = next((v.parent for v in versions.values() if v.state == "current"), None)
+        if version is None or version not in versions:
+            wanted = "earlier version" if version is None else f"version {version}"
+            raise HerdmarkError(f"the gallery has no {wanted}")
+        target = versions[version]
+        with _noted(opened, f"rolled back to version {version}", target):
+            opened.evidence.let_stand(target.statements)
+            if target.until < (end := opened.decisions.last_end()):
+                opened.evidence.add_statement(Statement("forget", "", "", target.until + 1e-3, end))
+        return version
+
+
+@contextmanager
+def _noted(barn: Barn, change: str, like: Version | None = None) -> Iterator[None]:
+    """Store what the block says, decide again, and give the outcome a version of its own."""
+    decide_days(barn)
+    parent = like.parent if like else barn.galleries.before(date.max)
+    with barn.transaction:
+        yield
+    settle(barn)
+    with barn.transaction:
+        barn.galleries.note(change, parent)

@@ -1,0 +1,101 @@
+"""From depth frames to encounters. This is the costly part, and it needs no barn."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from herdmark.backs.isolation import blind_share
+from herdmark.core.arrays import Array
+from herdmark.core.backbone import Backbone
+from herdmark.core.depth import Depth
+from herdmark.core.errors import UnreadableFileError
+from herdmark.core.visits import Encounter
+from herdmark.store.decisions import UNTIMED
+from herdmark.workflows.shots import Shot
+
+BATCH = 32
+_CLIPPED = 0.3
+"""A frame is passed over if this share of its middle is too near for the camera to measure."""
+_SOMETHING_NEAR = 0.15
+
+
+@dataclass
+class Measured:
+    frames: list[tuple[str, float, int]] = field(default_factory=list)
+    """The keys of the frames that could be read."""
+    encounters: list[Encounter] = field(default_factory=list)
+    failures: list[UnreadableFileError] = field(default_factory=list)
+
+
+def looked_at(depth: Depth, backbone: Backbone) -> tuple[bool, Array | None]:
+    """Whether an animal is there, and what shows of her back."""
+    blind = blind_share(depth)
+    look = None if blind > _CLIPPED else backbone.look(depth)
+    return look is not None or blind > _SOMETHING_NEAR, look
+
+
+def batches(shots: Iterable[Shot], gap_s: float) -> Iterator[list[Shot]]:
+    """Unbroken runs of frames at one station. Long ones are cut, but never into a short tail."""
+    run: list[Shot] = []
+    for shot in shots:
+        if run and shot.key == run[-1].key:  # a copy
+            continue
+        if run and (
+            (shot.station, shot.animal) != (run[-1].station, run[-1].animal)
+            or not 0 <= shot.time - run[-1].time <= gap_s
+        ):
+            yield run
+            run = []
+        run.append(shot)
+        if len(run) == BATCH * 3 // 2:
+            yield run[:BATCH]
+            run = run[BATCH:]
+    if run:
+        yield run
+
+
+def measure(shots: Sequence[Shot], backbone: Backbone, gap_s: float) -> Measured:
+    measured = Measured()
+    presences: list[list[tuple[float, Array | None]]] = []
+    for shot in shots:
+        try:
+            present, look = looked_at(shot.load(), backbone)
+        except UnreadableFileError as error:
+            measured.failures.append(error)
+            continue
+        measured.frames.append(shot.key)
+        if present:
+            if not presences or shot.time - presences[-1][-1][0] > gap_s:
+                presences.append([])
+            presences[-1].append((shot.time, look))
+    # Frames with no time have no order in which one animal could follow another.
+    whole = shots[0].station == UNTIMED
+    for presence in presences:
+        measured.encounters += _encounters(shots[0].station, presence, backbone, whole)
+    return measured
+
+
+def _encounters(
+    station: str, presence: list[tuple[float, Array | None]], backbone: Backbone, whole: bool
+) -> Iterator[Encounter]:
+    usable = [place for place, (_, look) in enumerate(presence) if look is not None]
+    if not usable:
+        yield Encounter(station, presence[0][0], presence[-1][0], len(presence), None, 0)
+        return
+    firsts, backs = zip(
+        *backbone.cut([look for _, look in presence if look is not None]), strict=True
+    )
+    if whole and len(backs) > 1:
+        firsts, backs = (0,), (backbone.join(backs),)
+    # Clipped frames between two animals are shared out evenly.
+    edges = [
+        0,
+        *((usable[first - 1] + usable[first] + 2) // 2 for first in firsts[1:]),
+        len(presence),
+    ]
+    for (start, end), (first, last), back in zip(
+        pairwise(edges), pairwise([*firsts, len(usable)]), backs, strict=True
+    ):
+        yield Encounter(
+            station, presence[start][0], presence[end - 1][0], end - start, back, last - first
+        )

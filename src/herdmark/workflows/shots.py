@@ -1,0 +1,175 @@
+"""From the paths that a user gives to depth frames in order, each with its station and time."""
+
+import os
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from herdmark.core.depth import Depth
+from herdmark.core.errors import UnreadableFileError
+from herdmark.core.times import in_order, is_repeated, seconds
+from herdmark.sources.depth_files import sidecar
+from herdmark.sources.depth_folders import DepthLoader, depth_files
+from herdmark.sources.frame_names import Name, Names, could_be_an_animal
+from herdmark.sources.recordings import RECORDINGS, recorded_frames
+from herdmark.sources.sorted_folders import animals_of_folders, names_its_animal
+from herdmark.store.decisions import UNTIMED
+from herdmark.store.listing import Listed, Listing
+from herdmark.workflows.barn import Barn
+from herdmark.workflows.watching import Watcher
+
+_ONLY_STATION = "station"
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A depth frame that has not been loaded yet."""
+
+    station: str
+    time: float
+    """On the camera's own clock."""
+    serial: int
+    load: Callable[[], Depth]
+    animal: str | None = None
+    """Whose folder it is in."""
+
+    @classmethod
+    def loaded(cls, station: str, time: float, depth: Depth, animal: str | None = None) -> "Shot":
+        return cls(station, time, 0, lambda: depth, animal)
+
+    @property
+    def key(self) -> tuple[str, float, int]:
+        return self.station, self.time, self.serial
+
+
+class Shots:
+    """The frames under some paths. With `animal`, they are all hers."""
+
+    def __init__(
+        self,
+        barn: Barn,
+        files: Listing,
+        loader: DepthLoader,
+        watcher: Watcher,
+        animal: str | None = None,
+    ) -> None:
+        self._barn, self._files, self._loader, self._watcher, self._animal = (
+            barn,
+            files,
+            loader,
+            watcher,
+            animal,
+        )
+        self._names = Names(barn.settings.depth.pattern)
+        self._recordings: list[tuple[Path, Name]] = []
+        self._repeated: dict[tuple[str, object], list[tuple[Listed, datetime]]] = defaultdict(list)
+
+    def add(self, path: Path) -> None:
+        try:
+            self._files.add(filter(None, (self._listed(file, path) for file in depth_files(path))))
+        except UnreadableFileError as error:
+            self._watcher.failed(error)
+
+    def __iter__(self) -> Iterator[Shot]:
+        for night in self._repeated.values():
+            night.sort(key=lambda entry: (entry[0].serial, entry[0].time))
+            times = in_order((moment for _, moment in night), self._barn.zone)
+            self._files.add(
+                file._replace(time=time) for (file, _), time in zip(night, times, strict=True)
+            )
+        self._repeated.clear()
+        listed = {
+            name
+            for entry in self._barn.evidence.roster()
+            for name in (entry.tag, entry.animal)
+            if name
+        }
+        animals = animals_of_folders(self._files.folders(), listed)
+        self._watcher.listed(len(self._files))
+        for file in self._files:
+            load = partial(self._load, file.folder, file.name, file.station)
+            yield Shot(
+                file.station, file.time, file.serial, load, file.animal or animals.get(file.folder)
+            )
+        for path, name in sorted(self._recordings, key=lambda recording: recording[0]):
+            try:
+                yield from self._recorded(path, name)
+            except UnreadableFileError as error:
+                self._watcher.failed(error)
+
+    def _load(self, folder: str, name: str, station: str) -> Depth:
+        return self._loader.load(Path(folder, name), station)
+
+    def _listed(self, file: str, root: Path) -> Listed | None:
+        folder, base = os.path.split(os.path.abspath(file))  # noqa: PTH100 (pathlib is slow in bulk)
+        suffix = base[base.rfind(".") :] if "." in base else ""
+        name = self._names.read(f"{folder.replace(os.sep, '/')}/{base}", suffix)
+        if suffix.lower() in RECORDINGS:
+            self._recordings.append((Path(file), name))
+            return None
+        moment = name.moment or _exported_at(Path(file))
+        if moment is None:
+            return self._untimed(Path(file), root)
+        station, animal = name.station or _station_of(folder), self._animal or name.animal
+        if names_its_animal(folder.rpartition(os.sep)[2], name.station):
+            station, animal = _ONLY_STATION, animal or name.station
+        listed = Listed(
+            _printable(station), seconds(moment, self._barn.zone), name.serial, folder, base, animal
+        )
+        if is_repeated(moment, self._barn.zone):
+            self._repeated[station, moment.date()].append((listed, moment))
+            return None
+        return listed
+
+    def _untimed(self, file: Path, root: Path) -> Listed | None:
+        """A frame with no time makes no visit, but one in an animal's folder can enrol her."""
+        animal = self._animal or next(
+            filter(could_be_an_animal, file.relative_to(root).parent.parts), None
+        )
+        if animal is None:
+            cause = (
+                "no time in its name or metadata; name it like "
+                "Camera1_2026-03-02_08-00-00_depth.png, or set pattern in barn.toml"
+            )
+            self._watcher.failed(UnreadableFileError(file, cause))
+            return None
+        visit = zlib.crc32(os.fsencode(f"{animal}/{file.parent.name}"))
+        return Listed(
+            UNTIMED,
+            visit,
+            zlib.crc32(file.read_bytes()),
+            str(file.absolute().parent),
+            file.name,
+            _printable(animal),
+        )
+
+    def _recorded(self, path: Path, name: Name) -> Iterable[Shot]:
+        station = _printable(name.station or _station_of(str(path.absolute().parent)))
+        start = seconds(name.moment, self._barn.zone) if name.moment else None
+        for time, depth in recorded_frames(path, start):
+            yield Shot.loaded(station, round(time, 3), depth, self._animal or name.animal)
+
+
+def _exported_at(file: Path) -> datetime | None:
+    try:
+        return datetime.fromtimestamp(float(sidecar(file)["timestamp (ms)"]) / 1000, UTC)
+    except (KeyError, ValueError, OverflowError):
+        return None
+
+
+def _station_of(folder: str) -> str:
+    """For frames whose names give none: the nearest folder that is named like one."""
+    named = (
+        part
+        for part in Path(folder).parts[:-5:-1]
+        if part.lower().startswith(("cam", "station", "feeder"))
+    )
+    return next(named, _ONLY_STATION)
+
+
+def _printable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()
