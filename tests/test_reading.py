@@ -95,11 +95,12 @@ def reversible_face(number, typeface):
 
 @pytest.mark.parametrize("number", ["6", "16", "68"])
 def test_without_pin_or_outline_a_number_that_reads_both_ways_is_not_given(number):
-    for degrees in (0, 70, 180):
-        image = lone_tag(number, 28, degrees, face=reversible_face(number, TYPEFACE))
-        (tag,) = herdmark.read(image, mirrored=False)
-        assert tag.number is None
-        assert tag.confidence > 0.3
+    face = reversible_face(number, TYPEFACE)
+    images = (lone_tag(number, 28, degrees, face=face) for degrees in (0, 70, 180))
+    # So plain a plate may also be taken for a sign, and give no row.
+    tags = [tag for image in images for tag in herdmark.read(image, mirrored=False)]
+    assert {tag.number for tag in tags} == {None}
+    assert max(tag.confidence for tag in tags) > 0.3
 
 
 def test_light_print_on_dark_plastic_at_a_slant():
@@ -141,6 +142,20 @@ def test_clocks_and_signs_are_not_tags():
             picture, text, (left + 12, 395), cv2.FONT_HERSHEY_SIMPLEX, 1.4, 20, 3, cv2.LINE_AA
         )
     assert numbers(picture) == []
+
+
+def test_bare_numbers_on_boards_of_any_size_are_not_tags():
+    rng, read = np.random.default_rng(1), []
+    for _ in range(100):
+        picture = np.full((256, 256), rng.integers(60, 180), np.uint8)
+        text, scale = str(rng.integers(1, 10 ** rng.integers(1, 5))), rng.uniform(0.5, 1.8)
+        (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, 2)
+        margin = round(height * rng.uniform(0.2, 0.7))
+        corners = (60 - margin, 130 - height - margin), (60 + width + margin, 130 + margin)
+        cv2.rectangle(picture, *corners, 230, cv2.FILLED)
+        cv2.putText(picture, text, (60, 130), cv2.FONT_HERSHEY_SIMPLEX, scale, 20, 2, cv2.LINE_AA)
+        read += numbers(cv2.GaussianBlur(picture, (0, 0), 0.6))
+    assert read == []
 
 
 def test_each_digit_keeps_its_probabilities():
