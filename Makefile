@@ -6,7 +6,7 @@ FONTS := allerta b612 bebas-neue cabin cantarell clear-sans crosextra-carlito de
 	liberation manrope national-park ocr-b open-sans opendin osifont paratype play quicksand \
 	roadgeek roboto-unhinted routed-gothic sil-andika urw-base35
 
-.PHONY: demo test lint fonts models benchmark
+.PHONY: demo test lint fonts models benchmark benchmark-depth
 
 demo: .venv/installed
 	$(BIN)/herdmark demo
@@ -34,6 +34,9 @@ models: .venv/installed-train
 benchmark: .venv/installed build/peer/installed
 	$(BIN)/python benchmarks/speed.py --peer-python build/peer/bin/python $(if $(VIDEO),"$(VIDEO)")
 
+benchmark-depth: .venv/installed build/depth-peer/installed
+	$(BIN)/python benchmarks/depth_speed.py --peer-python build/depth-peer/bin/python
+
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e .
@@ -44,7 +47,7 @@ benchmark: .venv/installed build/peer/installed
 	touch $@
 
 .venv/installed-train: .venv/installed
-	$(BIN)/pip install -q '$(TORCH)' -e '.[train]'
+	$(BIN)/pip install -q '$(TORCH)' -e '.[train,realsense]'
 	touch $@
 
 # The peer is AGPL, so it lives in an environment of its own. It needs no torchvision to export.
@@ -53,4 +56,9 @@ build/peer/installed:
 	build/peer/bin/pip install -q '$(TORCH)' av matplotlib omegaconf onnx opencv-python-headless \
 		openvino colorlog pillow polars psutil pyclipper pyyaml requests scipy shapely six tqdm
 	build/peer/bin/pip install -q --no-deps rapidocr torchvision ultralytics
+	touch $@
+
+build/depth-peer/installed:
+	$(PYTHON) -m venv build/depth-peer
+	build/depth-peer/bin/pip install -q open3d
 	touch $@

@@ -2,15 +2,12 @@
 
 import argparse
 import json
-import os
-import statistics
 import subprocess
-import sys
-import time
 from pathlib import Path
 
 import av
 import cv2
+from timing import timed
 
 from herdmark.synth.pen_video import PenVideo
 from herdmark.workflows.demo import film
@@ -24,19 +21,6 @@ def simulated_pen() -> Path:
     if not path.exists():
         film(PenVideo([str(n) for n in range(26, 50)], (1920, 1080), 24), path, 400, 20)
     return path
-
-
-def timed(source: Path, output: Path) -> tuple[float, float]:
-    """Seconds from start to exit, and peak megabytes: the median of three runs of the command."""
-    command = [Path(sys.executable).with_name("herdmark"), "read", source, "-o", output]
-    runs = []
-    for _ in range(3):
-        start = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-        if status:
-            sys.exit(f"herdmark read {source} failed")
-        runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
-    return statistics.median_low(runs)
 
 
 def main() -> None:
@@ -55,8 +39,8 @@ def main() -> None:
         cv2.imwrite(picture, next(frames).to_ndarray(format="bgr24"))
         count = 1 + sum(1 for _ in frames)
 
-    picture_s, _ = timed(picture, reads)
-    video_s, megabytes = timed(video, reads)
+    picture_s, _ = timed("read", picture, "-o", reads)
+    video_s, megabytes = timed("read", video, "-o", reads)
     rate, tags = count / video_s, len(reads.read_text().splitlines()) - 1
     command = [options.peer_python, Path(__file__).with_name("peer.py"), video, reads, FOLDER]
     peer = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])

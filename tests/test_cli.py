@@ -70,7 +70,7 @@ def test_a_run_that_reads_nothing_keeps_earlier_output(command, tmp_path):
         (["--numbers", "1-9", "--roster", "r.csv"], "not both"),
         (["--roster", "r.csv"], "r.csv: no such file"),
         (["--roster", "r.csv", "-o", "r.csv"], "would replace the roster"),
-        (["-o", "pen.png"], ".csv or .parquet"),
+        (["-o", "pen.png"], ".csv, .parquet or .xlsx"),
         (["-o", "pen.png/reads.csv"], "pen.png"),
         (["--draw", "pen.png"], "would replace"),
         (["--draw", "out.mp4"], "must end in"),
@@ -109,6 +109,10 @@ def test_the_demo_scores_itself_and_leaves_a_video(command, tmp_path):
     assert precision > 0.99
     assert recall > 0.9
     assert sum(1 for _ in frames(tmp_path / "herdmark-demo/annotated.mp4")) == 60
+    right, visits, wrong = map(
+        int, re.search(r"(\d+) of (\d+) later.*, (\d+) wrongly", run.stdout).groups()
+    )
+    assert right > 0.95 * visits and wrong == 0
 
 
 def test_reading_needs_no_training_library_and_turns_telemetry_off(picture):

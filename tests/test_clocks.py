@@ -1,9 +1,8 @@
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from herdmark.identity.clocks import AmbiguousClockError, Given, fit_clocks
+from herdmark.identity.clocks import Given, fit_clocks
 
 NOW = 1.8e9
 
@@ -46,25 +45,22 @@ def test_offsets_and_feeders_are_found_from_a_part_of_the_visits(seed, offset, l
 @given(st.integers(0, 999), st.sampled_from([3, 30, 300]))
 def test_another_barns_log_is_refused(seed, count):
     rng = np.random.default_rng(seed)
-    with pytest.raises(AmbiguousClockError):
-        fit_clocks(
-            {"cam": schedule(rng, count) - 1.79e9}, {f: schedule(rng, count) for f in "ABC"}, {}, {}
-        )
+    assert "cam" not in fit_clocks(
+        {"cam": schedule(rng, count) - 1.79e9}, {f: schedule(rng, count) for f in "ABC"}, {}, {}
+    )
 
 
 def test_twin_feeders_and_regular_visits_are_ambiguous_until_told():
     spans = schedule(np.random.default_rng(0), 30)
     twins = {"A": spans, "B": spans + 5000}
-    with pytest.raises(AmbiguousClockError, match="cam"):
-        fit_clocks({"cam": spans - 9e8}, twins, {}, {})
+    assert "cam" not in fit_clocks({"cam": spans - 9e8}, twins, {}, {})
     assert (
         fit_clocks({"cam": spans - 9e8}, twins, {"cam": Given(feeder="B")}, {})["cam"].offset_s
         == 9e8 + 5000
     )
     assert fit_clocks({"cam": spans - 9e8}, twins, {"cam": Given(9e8)}, {})["cam"].feeder == "A"
     regular = NOW + 600 * np.arange(40)[:, None] + (0, 40)
-    with pytest.raises(AmbiguousClockError):
-        fit_clocks({"cam": regular - 9e8}, {"A": regular[:10]}, {}, {})
+    assert "cam" not in fit_clocks({"cam": regular - 9e8}, {"A": regular[:10]}, {}, {})
 
 
 def test_a_camera_that_the_log_misses_borrows_a_shared_offset():
@@ -74,7 +70,6 @@ def test_a_camera_that_the_log_misses_borrows_a_shared_offset():
         {"1": a - 1.79e9, "2": b - 1.79e9, "3": c - 1.79e9}, {"A": a, "B": b}, {}, {}
     )
     assert tuple(vars(clocks["3"]).values()) == (1.79e9, None, "assumed")
-    with pytest.raises(AmbiguousClockError):
-        fit_clocks(
-            {"1": a - 1.79e9, "2": b - 1.79e9 + 900, "3": c - 1.79e9}, {"A": a, "B": b}, {}, {}
-        )
+    assert "3" not in fit_clocks(
+        {"1": a - 1.79e9, "2": b - 1.79e9 + 900, "3": c - 1.79e9}, {"A": a, "B": b}, {}, {}
+    )

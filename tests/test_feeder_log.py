@@ -145,6 +145,13 @@ def test_any_other_table_takes_a_mapping(load):
         load(text)
 
 
+def test_grouped_thousands_and_a_row_of_totals(load):
+    visit = "2;2026-03-22 06:0{0}:00;2026-03-22 06:0{0}:30".format
+    rows = [f"35 877;{visit(0)};1.234", f"35.877;{visit(1)};2.8E+02", "Total;;;;1.514"]
+    records = load("\n".join(["sow;feeder;start;end;intake (g)", *rows]))
+    assert [(r.animal, r.intake_kg) for r in records] == [("35877", 1.234), ("35877", 0.28)]
+
+
 def test_day_and_month_are_never_guessed(load):
     text = "sow,feeder,start,end\n1,2,02/03/2026 06:00:00,02/03/2026 06:01:00"
     with pytest.raises(HerdmarkError, match=r"line 2.*day/month or month/day.*day_first"):

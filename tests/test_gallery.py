@@ -81,6 +81,9 @@ def test_frames_without_a_time_enrol_but_make_no_visit(barn, sows, recorded, tmp
     for i, file in enumerate(files_of(sows, recorded, visits[0])):
         shutil.copy(file, tmp_path / f"{i}.png")
     herdmark.enrol(barn, "Nova", tmp_path, intrinsics=recorded / "frames/intrinsics.json")
+    herdmark.rollback(barn)
+    assert "Nova" not in {row[3] for row in outcome(barn)}
+    herdmark.enrol(barn, "Nova", tmp_path, intrinsics=recorded / "frames/intrinsics.json")
     assert len(outcome(barn)) == len(sows.truth)
     assert sum(row_of(barn, v).animal == "Nova" for v in visits) >= len(visits) - 2
 

@@ -98,13 +98,13 @@ def test_a_killed_run_is_completed_by_the_next(table, recorded, finished_barn, t
     with connect(tmp_path, "create"):
         pass
     process = subprocess.Popen(
-        [Path(sys.executable).with_name("herdmark"), *arguments], stderr=subprocess.DEVNULL
+        [Path(sys.executable).with_name("herdmark"), *arguments], stderr=subprocess.PIPE
     )
     with connect(tmp_path, "read") as db:
         while process.poll() is None and not db.execute(f"SELECT 1 FROM {table}").fetchall():
             time.sleep(0.005)
     process.kill()
-    process.wait()
+    process.communicate(timeout=20)  # a worker that lived on would hold the pipe open
     assert set(outcome(tmp_path)) <= set(outcome(finished_barn))
     herdmark.visits(recorded / "frames", tmp_path, log=recorded / "log.csv")
     assert outcome(tmp_path) == outcome(finished_barn)
@@ -169,6 +169,25 @@ def test_only_folders_sorted_by_animal_enrol(place, enrols, sows, recorded, tmp_
         assert (row.animal, row.basis) == ((visit.animal, "folder") if enrols else (None, None))
 
 
+def test_folders_that_could_be_stations_or_animals_are_not_guessed(sows, recorded, tmp_path):
+    file, intrinsics = (
+        files_of(sows, recorded, sows.truth[0])[0],
+        recorded / "frames/intrinsics.json",
+    )
+    for folder, hour in [("north", 8), ("south", 9), ("north", 10)]:
+        (tmp_path / folder).mkdir(exist_ok=True)
+        shutil.copy(file, tmp_path / f"{folder}/20260302_{hour:02}0000.png")
+    with pytest.raises(herdmark.HerdmarkError, match="a station or an animal"):
+        herdmark.visits(tmp_path, tmp_path, intrinsics=intrinsics)
+    (tmp_path / "barn.toml").write_text('[depth]\npattern = "{station}/%Y%m%d_%H%M%S"')
+    herdmark.visits(tmp_path, tmp_path, intrinsics=intrinsics)
+    assert [(row[2], row[3]) for row in outcome(tmp_path)] == [
+        ("north", None),
+        ("south", None),
+        ("north", None),
+    ]
+
+
 def test_a_roster_renames_and_dates_animals(barn, sows, recorded, tmp_path):
     first, second = sows.sows[:2]
     (tmp_path / "roster.csv").write_text(
@@ -206,6 +225,15 @@ def test_the_repeated_hour_keeps_its_two_passes_apart(sows, recorded, tmp_path):
     herdmark.visits(tmp_path, tmp_path, intrinsics=recorded / "frames/intrinsics.json")
     starts = [row.start.isoformat()[11:] for row in herdmark.stored_visits(tmp_path)]
     assert starts == ["02:10:00+02:00", "02:55:00+02:00", "02:10:00+01:00"]
+
+
+def test_a_clock_that_restarted_is_refused(barn, sows, recorded, tmp_path):
+    before, visit = outcome(barn), max(sows.truth, key=lambda v: v.end - v.start)
+    for serial, file in enumerate(files_of(sows, recorded, visit), 90_000):
+        shutil.copy(file, tmp_path / f"{file.name.rsplit('_', 2)[0]}_{serial}_depth.png")
+    with pytest.raises(herdmark.HerdmarkError, match="restarted"):
+        herdmark.visits(tmp_path, barn)
+    assert outcome(barn) == before
 
 
 def test_bad_files_are_named_and_the_rest_is_done(command, sows, recorded, tmp_path):

@@ -17,6 +17,8 @@ _USUAL_RIVAL, _USUAL_GAP, _USUAL_SPREAD = -0.35, 0.6, 0.1
 _PRIOR_TRIALS = 2
 _UNTRIED_GAP = 2.2
 """With no second visit of any animal, her own misfit is put this many spreads below a rival's."""
+_DOUBT = 1.0
+"""Log-odds that are held back until second visits have shown how much one animal varies."""
 _RIDGE = 0.01
 """Raising it keeps the weights nearer the usual ones."""
 _LEAST_OWN_SPREAD = 0.8
@@ -29,10 +31,15 @@ class Calibration:
     even: float
     """The score at which an animal's own back and a stranger's best match are equally likely."""
     slope: float
+    doubt: float
+
+    def scores(self, misfits: Array) -> Array:
+        """Lower is more alike."""
+        return np.where(misfits[:, 0] < FAR, misfits @ self.weights, 2 * FAR)
 
     def log_odds(self, misfits: Array) -> Array:
         """For each row: that it is that animal, against a stranger who looks most like her."""
-        return self.slope * (self.even - misfits @ self.weights)
+        return self.slope * (self.even - self.scores(misfits)) - self.doubt
 
 
 def trial(misfits: Array, own: int | None) -> Array:
@@ -56,9 +63,8 @@ def calibrate(trials: Array) -> Calibration:
     untried = rival_middle - _UNTRIED_GAP * rival_spread
     own_middle = _pooled(own, untried, 0.5)
     gap, spreads = max(rival_middle - own_middle, 0), own_spread + rival_spread
-    return Calibration(
-        weights, rival_middle - gap * rival_spread / spreads, gap / (spreads / 2) ** 2
-    )
+    slope, doubt = gap / (spreads / 2) ** 2, _DOUBT * 10 / (10 + len(own))
+    return Calibration(weights, rival_middle - gap * rival_spread / spreads, slope, doubt)
 
 
 def _weights(trials: Array) -> Array:

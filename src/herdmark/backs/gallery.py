@@ -11,20 +11,21 @@ import numpy as np
 
 from herdmark.backs.blending import blend
 from herdmark.backs.calibration import FEWEST_TRIALS, NO_TRIALS, Calibration, calibrate, trial
-from herdmark.backs.misfit import USUAL_WEIGHTS, misfits
-from herdmark.backs.registration import Shelf
+from herdmark.backs.misfit import USUAL_WEIGHTS, is_mere_noise, misfits
+from herdmark.backs.registration import FAR, Shelf
 from herdmark.core.arrays import Array
 from herdmark.core.backbone import Lesson
 from herdmark.core.visits import Opinion
 
 log = logging.getLogger(__name__)
-NAMING, TEACHING = 0.9, 0.995
+NAMING, TEACHING = 0.9, 0.998
 """The confidence that gives a name, and the far higher one at which a visit is learned from."""
-_STRANGER_ODDS = -1.0
+_STRANGER_ODDS = -1.7
 """The log-odds that a visitor is a stranger. Raising it names fewer strangers, and fewer visits."""
 _ALIKE_ODDS = 2.0
 MEMORY = 8
 """A profile weighs as this many visits at most. Raising it steadies it, and slows it to follow."""
+_TRIES, _SHORTLIST = 10, 16
 _MOST_AT_ONCE = 12
 _MOST_TRIALS = 600
 _LURCH = 0.35
@@ -35,10 +36,6 @@ _LURCH = 0.35
 class Profile:
     heights: Array
     visits: int
-
-    def having_seen(self, backs: Sequence[Array]) -> "Profile":
-        weights = [min(self.visits, MEMORY)] + [1] * len(backs)
-        return Profile(blend([self.heights, *backs], weights), self.visits + len(backs))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +58,9 @@ class SurfaceGallery:
         if key not in self._recent:
             if len(self._recent) > 2 * _MOST_TRIALS:
                 self._recent.clear()
-            table = misfits(back, self._shelf.fit(back, 12 if len(self.profiles) < 30 else 6))
+            fit = self._shelf.fit(back, _TRIES, _SHORTLIST)
+            table = np.full((len(self.profiles), len(USUAL_WEIGHTS)), FAR)
+            table[fit.maps] = misfits(back, fit)
             table[:, -1] = self._oddness
             self._recent[key] = table
         return self._recent[key]
@@ -91,7 +90,7 @@ class SurfaceGallery:
     def opinion(self, misfits: Array, absent: Collection[str] = ()) -> Opinion:
         present = np.array([animal not in absent for animal in self.profiles])
         log_odds = self.calibration.log_odds(misfits)[present]
-        best = int(np.argmin((misfits @ self.calibration.weights)[present]))
+        best = int(np.argmin(self.calibration.scores(misfits)[present]))
         total = np.logaddexp.reduce([*log_odds, _STRANGER_ODDS])
         closest = [animal for animal in self.profiles if animal not in absent][best]
         confidence = float(np.exp(log_odds[best] - total))
@@ -103,7 +102,7 @@ class SurfaceGallery:
 
     def alike(self, one: Array, other: Array) -> bool:
         between = misfits(one, Shelf([other]).fit(one))
-        if self.calibration.log_odds(between)[0] > _ALIKE_ODDS:
+        if is_mere_noise(between[0]) or self.calibration.log_odds(between)[0] > _ALIKE_ODDS:
             return True
         if not self.profiles:
             return False
@@ -115,10 +114,10 @@ class SurfaceGallery:
         backs = _by_animal(lessons)
         draft, tried = self._with(backs)
         places = {animal: place for place, animal in enumerate(draft.profiles)}
+        # A newcomer's only visit has nothing of her own to be compared with.
+        lone = {a for a, own in backs.items() if len(own) == 1 and a not in self.profiles}
         kept = [
-            (animal, back)
-            for animal, back, rows in tried
-            if not draft._belies(rows, places[animal], lone=len(backs[animal]) == 1)
+            (a, back) for a, back, rows in tried if a in lone or not draft._belies(rows, places[a])
         ]
         return draft if len(kept) == len(tried) else self._with(_by_animal(kept))[0]
 
@@ -126,17 +125,21 @@ class SurfaceGallery:
         self, lessons: Sequence[Lesson], trusted: Sequence[Lesson]
     ) -> "SurfaceGallery":
         names = list(self.profiles)
-        learned = {
-            a: self.profiles[a].having_seen(backs) for a, backs in _by_animal(lessons).items()
-        }
+        learned = {a: self._taught(a, backs) for a, backs in _by_animal(lessons).items()}
         trials = self._more([trial(self.misfits(back), names.index(a)) for a, back in lessons])
         candidate = replace(self, profiles={**self.profiles, **learned}, trials=trials)
         failed = set()
         for animal, back in trusted:
-            own, before, after = names.index(animal), self.misfits(back), candidate.misfits(back)
-            if after[own, 0] > before[own, 0] + _LURCH:
-                failed.add(animal)
-            if candidate._belies(after, own) and not self._belies(before, own):
+            if animal in learned:
+                old, new = (
+                    Shelf([self.profiles[animal].heights, learned[animal].heights])
+                    .fit(back)
+                    .distances
+                )
+                if new > old + _LURCH:
+                    failed.add(animal)
+            own, after = names.index(animal), candidate.misfits(back)
+            if candidate._belies(after, own) and not self._belies(self.misfits(back), own):
                 failed.add(candidate.opinion(after).closest)
         if not failed:
             return candidate
@@ -179,7 +182,7 @@ class SurfaceGallery:
             return np.zeros(len(maps))
         sample = range(0, len(maps), -(-len(maps) // 24))
         scores = np.array(
-            [misfits(maps[i], self._shelf.fit(maps[i])) @ USUAL_WEIGHTS for i in sample]
+            [misfits(maps[i], self._shelf.fit(maps[i], 4)) @ USUAL_WEIGHTS for i in sample]
         )
         scores[range(len(sample)), sample] = np.nan
         usual = np.nanmedian(scores, 0)
@@ -194,39 +197,34 @@ class SurfaceGallery:
         self, backs: Mapping[str, list[Array]]
     ) -> tuple["SurfaceGallery", list[tuple[str, Array, Array]]]:
         """After learning from `backs`; and each one's misfits, as if it had not been learned."""
-        learned = {
-            animal: self.profiles[animal].having_seen(own)
-            if animal in self.profiles
-            else Profile(blend(own), len(own))
-            for animal, own in backs.items()
-        }
-        grown = replace(self, profiles={**self.profiles, **learned})
+        grown = replace(
+            self,
+            profiles={**self.profiles, **{a: self._taught(a, own) for a, own in backs.items()}},
+        )
         tried, trials = [], []
         for animal, own in backs.items():
             place = list(grown.profiles).index(animal)
             for i, back in enumerate(own):
                 rows, rest = grown.misfits(back).copy(), own[:i] + own[i + 1 :]
-                unseen = (
-                    self.profiles[animal].heights
-                    if animal in self.profiles
-                    else blend(rest)
-                    if rest
-                    else None
-                )
-                if unseen is not None:
-                    rows[place, :-1] = misfits(back, Shelf([unseen]).fit(back))[0, :-1]
+                if rest or animal in self.profiles:
+                    unseen = self.profiles.get(animal) or self._taught(animal, rest)
+                    rows[place, :-1] = misfits(back, Shelf([unseen.heights]).fit(back))[0, :-1]
+                    trials.append(trial(rows, place))
+                else:
+                    trials.append(trial(np.delete(rows, place, 0), None))
                 tried.append((animal, back, rows))
-                trials.append(trial(rows, place))
-                if unseen is None:
-                    trials[-1][0] = np.nan
         return replace(grown, trials=self._more(trials)), tried
 
-    def _belies(self, misfits: Array, own: int, *, lone: bool = False) -> bool:
+    def _taught(self, animal: str, backs: Sequence[Array]) -> Profile:
+        if (old := self.profiles.get(animal)) is None:
+            return Profile(blend(backs), len(backs))
+        weights = [min(old.visits, MEMORY)] + [1] * len(backs)
+        return Profile(blend([old.heights, *backs], weights), old.visits + len(backs))
+
+    def _belies(self, misfits: Array, own: int) -> bool:
         """Whether these misfits name an animal other than the one at place `own`."""
         opinion = self.opinion(misfits)
-        return (
-            not lone and opinion.status == "named" and opinion.closest != list(self.profiles)[own]
-        )
+        return opinion.status == "named" and opinion.closest != list(self.profiles)[own]
 
     def _more(self, trials: Iterable[Array]) -> Array:
         return np.array([*self.trials, *trials]).reshape(-1, *NO_TRIALS.shape[1:])[-_MOST_TRIALS:]

@@ -33,6 +33,12 @@ def misfits(probe: Array, fit: Fit) -> Array:
     )
 
 
+def is_mere_noise(misfit: Array) -> bool:
+    """Whether two views differ only as one visit's frames do: slightly, or in fine detail alone."""
+    score = misfit @ USUAL_WEIGHTS
+    return bool(score < -0.75 or score < misfit[1] - 0.2)
+
+
 def _cost(spreads: Array) -> Array:
     return np.log1p(spreads**2) / 5
 

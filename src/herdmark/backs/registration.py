@@ -34,6 +34,8 @@ _ALONG_WEIGHT = 2.5
 class Fit:
     """How each map on a shelf lies over one probe."""
 
+    maps: Array
+    """The places on the shelf of those that were fitted."""
     distances: Array
     """The natural logarithm of the misfit in millimetres, plus what the posture cost."""
     starts: Array
@@ -62,13 +64,23 @@ class Shelf:
             padded[:, top : top + len(one)] = (one, one[::-1, ::-1])[: self._ways]
         self._heights, self._pitch = spaced.ravel(), spaced[0, 0].size
         self._cells = np.count_nonzero(heights[:, 0] == heights[:, 0], (1, 2))
-        self._moments = _curvature_moments(heights).reshape(3, self._ways * len(maps), -1)
+        # Curvature is compared only as far out as most of the maps reach.
+        seen = np.count_nonzero(heights == heights, (0, 1, 2))
+        margin = min(int(np.argmax(seen > seen.max() // 4)), COLUMNS // 2 - 3)
+        self._columns = np.s_[..., margin : COLUMNS - margin]
+        self._moments = _curvature_moments(heights[self._columns]).reshape(
+            3, self._ways * len(maps), -1
+        )
 
-    def fit(self, probe: Array, tries: int = _TRIES) -> Fit:
-        """`tries` places of each map, those where its curvature fits best, get the full fit."""
-        own, starts = deformations(probe), self._likely_starts(probe, tries)
-        solver, maps = _Solver(own), np.arange(len(starts))
-        cells = np.minimum(len(own.rows), self._cells)
+    def fit(self, probe: Array, tries: int = _TRIES, most: int | None = None) -> Fit:
+        """Each map is tried at the `tries` places where its curvature is most like the probe's.
+
+        Only the `most` maps that are likest there are fitted at all.
+        """
+        own, (starts, costs) = deformations(probe), self._likely_starts(probe, tries)
+        fitted = np.sort(np.argsort(costs, kind="stable")[:most])
+        starts, solver, maps = starts[fitted], _Solver(own), np.arange(len(fitted))
+        cells = np.minimum(len(own.rows), self._cells[fitted])
         gaps = self.gaps(own, starts.ravel(), None)
         distances, postures, left, scale = solver.solve(gaps, own.weights, np.full(1, 4))
         distances += _shortfall(gaps, cells.repeat(starts.shape[1]))
@@ -85,7 +97,7 @@ class Shelf:
             gaps = self.gaps(own, starts, postures)
             distances, postures, left, scale = solver.solve(gaps, weights, scale)
         distances = np.minimum(distances + _shortfall(gaps, cells), FAR)
-        return Fit(distances, starts, postures, left + gaps * 0)
+        return Fit(fitted, distances, starts, postures, left + gaps * 0)
 
     def gaps(self, own: Deformations, starts: Array, postures: Array | None) -> Array:
         """(start, cell): how far the shelf's maps lie above the probe, or NaN.
@@ -102,11 +114,11 @@ class Shelf:
         places -= (whole[0] * COLUMNS + whole[1]).astype(int)
         return self._heights.take(places, mode="clip") - own.heights + expected[0] + expected[1]
 
-    def _likely_starts(self, probe: Array, tries: int) -> Array:
-        """(map, try): the turns and slides at which its curvature is most like the probe's."""
+    def _likely_starts(self, probe: Array, tries: int) -> tuple[Array, Array]:
+        """(map, try): the likeliest turns and slides; and how each map's best one misfits."""
         tops = (self._rows - len(probe)) // 2 + np.arange(-self._slide, self._slide + 1)
         lead = max(tops[-1], 0) + 1
-        moments = _curvature_moments(probe)
+        moments = _curvature_moments(probe[self._columns])
         width = moments.shape[-1]
         padded = np.zeros(
             (3, lead - tops[0] + 1 + max(self._rows, len(probe) + _SLIDE), width), np.float32
@@ -117,12 +129,13 @@ class Shelf:
         slid = sliding_window_view(padded.reshape(3, -1), self._rows * width, 1)
         seen, values, squares = slid[:, (lead - tops) * width - 2 * steps].transpose(0, 2, 1)
         (count, theirs), mine = self._moments[::2] @ seen, self._moments[0] @ squares
-        misfit = mine + theirs - 2 * self._moments[1] @ values
+        misfit = mine + theirs - 2 * (self._moments[1] @ values)
         share = count / np.minimum(moments[0].sum(), self._moments[0].sum(1, keepdims=True)).clip(1)
         costs = np.where(share < _OVERLAP, np.inf, misfit / (count * share + 1e-6))
-        best = np.argsort(costs.reshape(len(self._cells), -1), 1)[:, :tries]
+        costs = costs.reshape(len(self._cells), -1)
+        best = np.argpartition(costs, min(tries, len(tops) - 1), 1)[:, :tries]
         ways = self._ways * np.arange(len(best))[:, None] + best // len(tops)
-        return ways * self._pitch + (tops * COLUMNS + steps)[best % len(tops)]
+        return ways * self._pitch + (tops * COLUMNS + steps)[best % len(tops)], costs.min(1)
 
 
 def _shortfall(gaps: Array, cells: Array) -> Array:
@@ -145,8 +158,9 @@ class _Solver:
         shared = gaps == gaps
         gaps, weights = np.where(shared, gaps, 0), weights * shared
         weights /= weights.sum(1, keepdims=True) + np.float32(1e-6)
-        gram = (weights @ self._products)[:, self._square].astype(float)
-        gram += np.multiply.outer(scale / _INDEPENDENT + 0.02, np.eye(len(self._terms)))
+        gram = (weights @ self._products).astype(float)
+        gram[:, self._square.diagonal()] += scale[:, None] / _INDEPENDENT + 0.02
+        gram = gram.take(self._square, 1)
         pulls = (weights * gaps) @ self._terms.T
         postures = np.linalg.solve(gram, pulls[..., None])[..., 0].astype(np.float32)
         left = (gaps - postures @ self._terms) * shared
@@ -156,7 +170,6 @@ class _Solver:
 
 def _curvature_moments(heights: Array) -> Array:
     """Whether seen, value and square of the curvatures, which posture hardly changes."""
-    heights = heights[..., 4:-4]
     curves = np.full((*heights.shape, 2), np.nan, np.float32)
     along = heights[..., 4:, :] + heights[..., :-4, :] - 2 * heights[..., 2:-2, :]
     curves[..., 2:-2, :, 0] = along * _ALONG_WEIGHT

@@ -9,5 +9,8 @@ class UnreadableFileError(HerdmarkError):
     """One file of frames cannot be used. Others may still be fine."""
 
     def __init__(self, file: object, cause: str) -> None:
-        super().__init__(f"{file}: {cause}")
-        self.cause = cause
+        super().__init__(file, cause)
+        self.file, self.cause = file, cause
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.cause}"

@@ -16,7 +16,7 @@ class Plan:
     wrong_labels: float = 0
     """The share of the log's rows that name another sow."""
     distance_m: float = 0.31
-    unrest: float = 0.45
+    unrest: float = 0.5
     """Scales how much postures and stations differ."""
     seed: int = 0
     likeness: float = 0.6

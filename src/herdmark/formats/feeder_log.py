@@ -44,6 +44,8 @@ def load_log(path: Path, settings: LogSettings, zone: tzinfo) -> list[Record]:
     rows = [
         row for row in _rows(path, settings) if row.cells.get("animal", "").lower() != "filling"
     ]
+    while rows and not rows[-1].cells.keys() & {"start", "end"}:  # totals
+        rows.pop()
     if not any("animal" in row.cells or "tag" in row.cells for row in rows):
         raise HerdmarkError(
             f"{path}: expected rows with a column for the animal, but found none; "
@@ -67,6 +69,8 @@ def load_log(path: Path, settings: LogSettings, zone: tzinfo) -> list[Record]:
                 f"{path}, line {row.line}: the visit ends before it starts, or lasts over a day"
             )
         animal = identifier(row.cells.get("animal") or row.cells.get("tag", "0"))
+        if re.fullmatch(r"[1-9]\d{0,2}([\s,.]\d{3})+", animal):  # a spreadsheet's 35,877
+            animal = re.sub(r"\D", "", animal)
         record = Record(
             identifier(row.cells.get("feeder", "feeder")),
             start,
@@ -142,33 +146,36 @@ def _length(where: str, text: str) -> float:
 
 
 def _kilograms(path: Path, rows: list[Row], name: str) -> list[float | None]:
-    def amount(row: Row, column: str) -> float | None:
-        text = row.cells.get(column)
-        if text is None or (number := _number(text)) is not None:
-            return None if text is None else number
-        if not re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-            raise HerdmarkError(
-                f"{path}, line {row.line}: expected a number for the {name}, but found {text!r}"
-            )
-        # A spreadsheet took the number for a date, which 1.1 and 1.01 share.
-        before, after = (_number(row.cells.get(side, "")) for side in ("feed_before", "feed_after"))
-        return (
-            None
-            if name != "intake" or before is None or after is None
-            else round(before - after, 3)
-        )
-
     for column, grams in ((f"{name}_kg", False), (f"{name}_g", True), (name, None)):
-        amounts = [amount(row, column) for row in rows]
+        amounts = [_amount(path, row, column) for row in rows]
         if known := sorted(a for a in amounts if a):
-            grams = known[len(known) * 9 // 10] > _HEAVIEST_KG[name] if grams is None else grams
-            return [a / 1000 if a and grams else a for a in amounts]
+            if grams is None:
+                grams = known[len(known) * 9 // 10] > _HEAVIEST_KG[name]
+            # Among grams, 1,234 is a thousand and more, and so already reads as kilograms.
+            grouped = (
+                re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", row.cells.get(column, "")) for row in rows
+            )
+            return [
+                a / 1000 if a and grams and not g else a
+                for a, g in zip(amounts, grouped, strict=True)
+            ]
     return amounts
 
 
+def _amount(path: Path, row: Row, column: str) -> float | None:
+    if (text := row.cells.get(column)) is None:
+        return None
+    if (number := _number(text)) is not None:
+        return number
+    if not re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        raise HerdmarkError(
+            f"{path}, line {row.line}: expected a number for the {column}, but found {text!r}"
+        )
+    # A spreadsheet took the number for a date, which 1.1 and 1.01 share.
+    before, after = (_number(row.cells.get(side, "")) for side in ("feed_before", "feed_after"))
+    return round(before - after, 3) if column == "intake" and before and after else None
+
+
 def _number(text: str) -> float | None:
-    return (
-        float(text.replace(",", "."))
-        if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e-\d+)?", text)
-        else None
-    )
+    text = re.sub(r"\s", "", text).replace(",", ".")
+    return float(text) if re.fullmatch(r"(?i)[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?", text) else None

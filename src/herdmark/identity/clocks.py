@@ -8,23 +8,18 @@ from datetime import timedelta
 import numpy as np
 
 from herdmark.core.arrays import Array
-from herdmark.core.errors import HerdmarkError
 from herdmark.core.times import SET_SINCE
 from herdmark.core.visits import Clock
 
 _SLIPS_S = (1.5, 5.0, 20.0)
 """How far a camera's and a reader's idea of a visit's start or end may typically be apart."""
-_SAME_S = 30.0
+_SAME_S, _DAY_S = 30.0, 86_400
 _NO_OFFSET_S = 2.0
 _PEAKS, _MOST_PAIRS = 6, 2_000_000
 _SURE = 5.0
 """The log-odds by which a fit must beat chance, and the next best."""
 _LIKELY_OFFSET = 8.0
 """The log-odds that favour no offset, or that of another camera."""
-
-
-class AmbiguousClockError(HerdmarkError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -41,27 +36,21 @@ def fit_clocks(
     given: Mapping[str, Given],
     known: Mapping[str, Clock],
 ) -> dict[str, Clock]:
-    """A clock for each station in `seen` that is not `known` already.
+    """A clock for each station in `seen` that is not `known` already, unless it is ambiguous.
 
     `seen` has each camera's (start, end) of presences, and `logged` each feeder's, both in order.
     """
     clocks = dict(known)
     for _ in range(2):  # one camera's fit narrows the search for the others
         for station in (s for s in seen if s not in clocks):
-            taken = {c.feeder for c in clocks.values()} | {g.feeder for g in given.values()}
-            own = given.get(station, Given())
-            free = {
-                f: spans
-                for f, spans in logged.items()
-                if (f == own.feeder if own.feeder else f not in taken)
-            }
-            if clock := _fit(
-                seen[station], free, own, {0.0, *(c.offset_s for c in clocks.values())}
-            ):
+            own, likely = given.get(station, Given()), {0.0, *(c.offset_s for c in clocks.values())}
+            feeders = {f: spans for f, spans in logged.items() if own.feeder in (None, f)}
+            if clock := _fit(seen[station], feeders, own, likely):
                 clocks[station] = clock
     fitted = dict(clocks)
-    for station in (s for s in seen if s not in clocks):
-        clocks[station] = _without_a_fit(station, seen, logged, given.get(station, Given()), fitted)
+    for station in (s for s in seen if s not in fitted and fitted):
+        if clock := _without_a_fit(station, seen, given.get(station, Given()), fitted):
+            clocks[station] = clock
     return {station: clock for station, clock in clocks.items() if station not in known}
 
 
@@ -166,29 +155,14 @@ def _evidence(seen: Array, records: Array) -> tuple[float, float]:
 
 
 def _without_a_fit(
-    station: str,
-    seen: Mapping[str, Array],
-    logged: Mapping[str, Array],
-    given: Given,
-    fitted: Mapping[str, Clock],
-) -> Clock:
+    station: str, seen: Mapping[str, Array], given: Given, fitted: Mapping[str, Clock]
+) -> Clock | None:
     """A camera that the log does not cover can do without a feeder, but not without a time."""
-    if given.offset_s is not None and fitted:
+    if given.offset_s is not None:
         return Clock(given.offset_s, None, "hand")
-    offsets = [
-        c.offset_s
-        for s, c in fitted.items()
-        if s in seen
-        and seen[s][0, 0] < seen[station][-1, 1] + 86_400
-        and seen[station][0, 0] < seen[s][-1, 1] + 86_400
-    ]
-    if offsets and np.ptp(offsets) < _SAME_S:
+    offsets = [clock.offset_s for clock in fitted.values()]
+    start, end = seen[station][0, 0] - _DAY_S, seen[station][-1, 1] + _DAY_S
+    alongside = any(seen[s][0, 0] < end and start < seen[s][-1, 1] for s in fitted)
+    if alongside and len(offsets) > 1 and np.ptp(offsets) < _SAME_S:
         return Clock(float(np.median(offsets)), None, "assumed")
-    if fitted and not offsets and seen[station][0, 0] > SET_SINCE.timestamp():
-        return Clock()
-    raise AmbiguousClockError(
-        f"the log is ambiguous for {station}: its visits ({len(seen[station])}) fit no one feeder "
-        f"of the {len(logged)} "
-        f"at one clock offset; give more frames, or set feeder and clock_offset_s "
-        f'under [stations."{station}"] in barn.toml'
-    )
+    return Clock() if start > SET_SINCE.timestamp() and not any(offsets) else None

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
 
 from herdmark.core.depth import Depth, Intrinsics
@@ -65,10 +65,14 @@ class DepthLoader:
         self._beside = lru_cache(256)(self._search)
 
     def load(self, path: Path, station: str = "") -> Depth:
+        return self.later(path, station)()
+
+    def later(self, path: Path, station: str = "") -> Callable[[], Depth]:
+        """A way to load the file that can be sent to another process."""
         cameras = (
             self._by_station.get(station) or self._given or self._beside(path.absolute().parent)
         )
-        return load_depth(path, cameras, self._unit_m)
+        return partial(load_depth, path, cameras, self._unit_m)
 
     def _search(self, folder: Path) -> list[Intrinsics]:
         if os.path.isfile(folder / "intrinsics.json"):  # noqa: PTH113

@@ -6,7 +6,11 @@ from collections.abc import Collection, Iterable
 from itertools import accumulate
 from pathlib import PurePath
 
+from herdmark.core.errors import HerdmarkError
 from herdmark.sources.frame_names import could_be_an_animal
+
+ONLY_STATION = "station"
+"""That of frames whose names and folders give none."""
 
 
 def animals_of_folders(
@@ -39,6 +43,15 @@ def animals_of_folders(
                 if p.name not in own and (p.parent in sorted_parents or p.name in roster)
             ]
         if found and could_be_an_animal(found[0]):
+            if (
+                own == {ONLY_STATION}
+                and found[0] not in roster
+                and not re.search(r"\d{3}", found[0])
+            ):
+                raise HerdmarkError(
+                    f"{folder}: {found[0]} could be a station or an animal; "
+                    f"say which with a pattern in barn.toml that has {{station}}/ or {{animal}}/"
+                )
             animals[folder] = found[0]
     return animals
 

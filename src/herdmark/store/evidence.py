@@ -45,9 +45,9 @@ class Evidence:
             remember(self._db, "gap_s", gap_s)
             self.reopen()
 
-    def has_frame(self, station: str, time: float, serial: int) -> bool:
-        query = "SELECT 1 FROM frames WHERE (station, time, serial) = (?, ?, ?)"
-        return bool(self._db.execute(query, (station, time, serial)).fetchone())
+    def frames_between(self, station: str, start: float, end: float) -> list[tuple[float, int]]:
+        query = "SELECT time, serial FROM frames WHERE station = ? AND time BETWEEN ? AND ?"
+        return self._db.execute(query, (station, start, end)).fetchall()
 
     def add_frames(
         self, frames: Iterable[tuple[str, float, int]], encounters: Iterable[Encounter]
@@ -129,6 +129,11 @@ class Evidence:
         query = "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, 1)"
         if self._db.execute(query, astuple(statement)).rowcount:
             self.reopen(statement.start, statement.station)
+
+    def withdrawals(self) -> int:
+        return int(
+            self._db.execute("SELECT count(*) FROM statements WHERE NOT standing").fetchone()[0]
+        )
 
     def let_stand(self, numbers: Sequence[int]) -> None:
         """Withdraw every statement of a person's but these, and restore these."""

@@ -35,8 +35,11 @@ class Listing:
             yield Listed(station, time, serial, fsdecode(folder), fsdecode(name), animal)
 
     def folders(self) -> Iterator[tuple[str, str, float, float]]:
-        """Each folder and station, with the first and last time of its frames."""
-        query = "SELECT folder, station, min(time), max(time) FROM files GROUP BY 1, 2"
+        """Each folder and station, with the first and last time of its unlabelled frames."""
+        query = (
+            "SELECT folder, station, min(time), max(time) FROM files "
+            "WHERE animal IS NULL GROUP BY 1, 2"
+        )
         return (
             (fsdecode(folder), station, first, last)
             for folder, station, first, last in self._db.execute(query)

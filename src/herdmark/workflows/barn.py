@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from threadpoolctl import threadpool_limits
 from tzlocal import get_localzone_name
 
 from herdmark.backs.surface import SurfaceBackbone
@@ -43,7 +44,8 @@ class Barn:
 def open_barn(folder: Path, mode: Mode, backbone: Backbone | None = None) -> Iterator[Barn]:
     """A barn keeps the zone and the backbone with which its first evidence came."""
     settings, backbone = load_settings(folder / "barn.toml"), backbone or SurfaceBackbone()
-    with connect(folder, mode) as db:
+    # The matrices are so small that threads slow them down.
+    with connect(folder, mode) as db, threadpool_limits(None if mode == "read" else 1, "blas"):
         evidence = Evidence(db)
         if mode != "read" and evidence.is_empty():
             with db:

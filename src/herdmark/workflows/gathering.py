@@ -12,19 +12,24 @@ from typing import Literal
 import numpy as np
 
 from herdmark.core.arrays import Array
+from herdmark.core.errors import HerdmarkError
+from herdmark.core.times import SET_SINCE
 from herdmark.core.visits import Clock, Statement
 from herdmark.identity.clocks import Given, described, fit_clocks
+from herdmark.identity.restarts import two_recordings
 from herdmark.sources.depth_folders import DepthLoader
 from herdmark.store.decisions import UNTIMED
 from herdmark.store.listing import listing
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.measuring import Measured, batches, measure
 from herdmark.workflows.shots import Shot, Shots
-from herdmark.workflows.side_by_side import side_by_side
+from herdmark.workflows.side_by_side import in_processes
 from herdmark.workflows.watching import Watcher
 
 log = logging.getLogger(__name__)
 _COMMIT_S = 1.0
+_SMALL_JOB = 12
+"""So few runs of frames are done before other processes could start."""
 
 
 @dataclass
@@ -56,7 +61,20 @@ def gather_files(
         shots = Shots(barn, files, loader, watcher, animal)
         for path in paths:
             shots.add(path)
+        _refuse_restarts(barn, shots.files())
         return gather(barn, shots, watcher, "person" if animal else "folder")
+
+
+def _refuse_restarts(barn: Barn, shots: Iterable[Shot]) -> None:
+    unset = (s for s in shots if s.time < SET_SINCE.timestamp() and s.station != UNTIMED)
+    for run in batches(unset, barn.settings.depth.gap_s):
+        station = run[0].station
+        stored = barn.evidence.frames_between(station, run[0].time, run[-1].time)
+        if two_recordings([*stored, *((shot.time, shot.serial) for shot in run)]):
+            raise HerdmarkError(
+                f"{station} has two recordings at the same times, so its unset clock has "
+                f"restarted; give the later frames another station's name, such as {station}b"
+            )
 
 
 def gather(
@@ -75,15 +93,16 @@ def gather(
                 evidence.add_statement(
                     Statement(word, first.animal, first.station, first.time, run[-1].time)
                 )
-            new = [shot for shot in run if not evidence.has_frame(*shot.key)]
+            stored = set(evidence.frames_between(first.station, first.time, run[-1].time))
+            new = [shot for shot in run if (shot.time, shot.serial) not in stored]
             gathered.known_frames += len(run) - len(new)
             watcher.measured(len(run) - len(new))
             yield from batches(new, gap_s)
 
     committed = time.monotonic()
     with barn.transaction:
-        for run, measured in side_by_side(
-            partial(measure, backbone=barn.backbone, gap_s=gap_s), unseen()
+        for run, measured in in_processes(
+            partial(measure, backbone=barn.backbone, gap_s=gap_s), unseen(), _SMALL_JOB
         ):
             if run[0].station == UNTIMED:
                 _give_a_time(barn, measured, word, run[0].animal or "")
@@ -124,8 +143,11 @@ def presences(
         yield start, end, keys
 
 
-def set_clocks(barn: Barn) -> None:
-    """Take the clocks that are set by hand, and fit those of the other cameras to the log."""
+def set_clocks(barn: Barn) -> list[str]:
+    """Take the clocks that are set by hand, and fit the others to the log.
+
+    Gives the stations whose fit is ambiguous. They keep their own clocks, and get no feeder.
+    """
     evidence, stored = barn.evidence, barn.evidence.clocks()
     stations = [station for station in evidence.stations() if station != UNTIMED]
     given = {name: Given(s.clock_offset_s, s.feeder) for name, s in barn.settings.stations.items()}
@@ -144,15 +166,19 @@ def set_clocks(barn: Barn) -> None:
             known[station] = clock
         else:
             unfitted[station] = Clock(own.offset_s or 0, None, "hand" if by_hand else "camera")
+    ambiguous: list[str] = []
     if unfitted and (logged := _logged(barn)):
         gap_s = barn.settings.depth.gap_s
         seen = {
             s: np.array([run[:2] for run in presences(evidence.spans(s), gap_s)]) for s in stations
         }
-        unfitted = fit_clocks(seen, logged, given, known)
-        for station, clock in sorted(unfitted.items()):
-            log.warning("%s", described(station, clock))
+        fitted = fit_clocks(seen, logged, given, known)
+        ambiguous = sorted(set(unfitted) - set(fitted))
+        unfitted |= fitted
+        for station, clock in sorted(fitted.items()):
+            log.info("%s", described(station, clock))
     evidence.set_clocks(unfitted)
+    return ambiguous
 
 
 def _logged(barn: Barn) -> dict[str, Array]:

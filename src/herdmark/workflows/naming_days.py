@@ -8,7 +8,7 @@ from itertools import groupby
 
 from herdmark.core.backbone import Gallery, Lesson
 from herdmark.core.times import day_start
-from herdmark.core.visits import Clock, Decided, Encounter, Label, Opinion
+from herdmark.core.visits import Clock, Decided, Encounter, Opinion
 from herdmark.identity.labels import Labels
 from herdmark.identity.naming import decide, one_place_at_a_time
 from herdmark.identity.roster import Roster
@@ -62,16 +62,11 @@ class Day:
 
     def visits(self, gallery: Gallery) -> list[Encounter]:
         """The encounters, with those joined that are one animal's unbroken stay."""
-        visits: list[Encounter] = []
-        for run in self.runs:
-            groups = [[run[0]]]
-            for part in run[1:]:
-                if self._continues(groups[-1], part, gallery):
-                    groups[-1].append(part)
-                else:
-                    groups.append([part])
-            visits += map(self._joined, groups)
-        return visits
+        return [
+            visit
+            for run in self.runs
+            for visit in self._gathered(self._gathered(run, gallery, 0), gallery, _SCRAP_FRAMES)
+        ]
 
     def decided(self, visits: Sequence[Encounter], gallery: Gallery) -> list[Decided]:
         decisions = [
@@ -106,8 +101,21 @@ class Day:
             return Opinion("", 0, "unknown")
         return gallery.judge(visit.back, absent)
 
-    def _continues(self, group: list[Encounter], part: Encounter, gallery: Gallery) -> bool:
-        labels: set[Label | None] = {self._labels.label(e) for e in (*group[-2:], part)}
+    def _gathered(
+        self, parts: list[Encounter], gallery: Gallery, scrap_frames: int
+    ) -> list[Encounter]:
+        groups = [[parts[0]]]
+        for part in parts[1:]:
+            if self._continues(groups[-1], part, gallery, scrap_frames):
+                groups[-1].append(part)
+            else:
+                groups.append([part])
+        return [self._joined(group) for group in groups]
+
+    def _continues(
+        self, group: list[Encounter], part: Encounter, gallery: Gallery, scrap_frames: int
+    ) -> bool:
+        labels = map(self._labels.label, (*group[-2:], part))
         if len({label.animal for label in labels if label}) > 1:
             return False
         # A frame or two says little, so the comparison is with the best of the latest parts.
@@ -115,8 +123,10 @@ class Day:
         if last.back is None or part.back is None or gallery.alike(last.back, part.back):
             return True
         scrap = min(last, part, key=lambda e: e.usable)
+        if scrap.usable > scrap_frames:
+            return False
         opinion = self._opinion(scrap, gallery)
-        return scrap.usable <= _SCRAP_FRAMES and not (opinion and opinion.status == "named")
+        return not opinion or opinion.status != "named"
 
     def _joined(self, parts: list[Encounter]) -> Encounter:
         if len(parts) == 1:

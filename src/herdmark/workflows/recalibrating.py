@@ -55,10 +55,7 @@ def decide_days(barn: Barn) -> None:
             barn.galleries.replace_from(first)
             gallery = _decide(barn, day, days, roster, gallery)
             first = day + timedelta(1)
-            later = [end for other, runs in days.items() if other > day for end, _ in runs]
-            barn.evidence.decided_until(
-                max(min(later, default=math.inf), day_start(first, barn.zone))
-            )
+            barn.evidence.decided_until(day_start(first, barn.zone))
     with barn.transaction:
         barn.evidence.decided_until(math.inf)
 

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 from herdmark.core.depth import Depth
@@ -16,13 +15,13 @@ from herdmark.sources.depth_files import sidecar
 from herdmark.sources.depth_folders import DepthLoader, depth_files
 from herdmark.sources.frame_names import Name, Names, could_be_an_animal
 from herdmark.sources.recordings import RECORDINGS, recorded_frames
-from herdmark.sources.sorted_folders import animals_of_folders, names_its_animal
+from herdmark.sources.sorted_folders import ONLY_STATION, animals_of_folders, names_its_animal
 from herdmark.store.decisions import UNTIMED
 from herdmark.store.listing import Listed, Listing
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.watching import Watcher
 
-_ONLY_STATION = "station"
+_FINGERPRINT_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -57,13 +56,8 @@ class Shots:
         watcher: Watcher,
         animal: str | None = None,
     ) -> None:
-        self._barn, self._files, self._loader, self._watcher, self._animal = (
-            barn,
-            files,
-            loader,
-            watcher,
-            animal,
-        )
+        self._barn, self._files, self._loader = barn, files, loader
+        self._watcher, self._animal = watcher, animal
         self._names = Names(barn.settings.depth.pattern)
         self._recordings: list[tuple[Path, Name]] = []
         self._repeated: dict[tuple[str, object], list[tuple[Listed, datetime]]] = defaultdict(list)
@@ -75,6 +69,16 @@ class Shots:
             self._watcher.failed(error)
 
     def __iter__(self) -> Iterator[Shot]:
+        self._watcher.listed(len(self._files))
+        yield from self.files()
+        for path, name in sorted(self._recordings, key=lambda recording: recording[0]):
+            try:
+                yield from self._recorded(path, name)
+            except UnreadableFileError as error:
+                self._watcher.failed(error)
+
+    def files(self) -> Iterator[Shot]:
+        """Those that are files of their own, and not in a recording."""
         for night in self._repeated.values():
             night.sort(key=lambda entry: (entry[0].serial, entry[0].time))
             times = in_order((moment for _, moment in night), self._barn.zone)
@@ -89,20 +93,11 @@ class Shots:
             if name
         }
         animals = animals_of_folders(self._files.folders(), listed)
-        self._watcher.listed(len(self._files))
         for file in self._files:
-            load = partial(self._load, file.folder, file.name, file.station)
+            load = self._loader.later(Path(file.folder, file.name), file.station)
             yield Shot(
                 file.station, file.time, file.serial, load, file.animal or animals.get(file.folder)
             )
-        for path, name in sorted(self._recordings, key=lambda recording: recording[0]):
-            try:
-                yield from self._recorded(path, name)
-            except UnreadableFileError as error:
-                self._watcher.failed(error)
-
-    def _load(self, folder: str, name: str, station: str) -> Depth:
-        return self._loader.load(Path(folder, name), station)
 
     def _listed(self, file: str, root: Path) -> Listed | None:
         folder, base = os.path.split(os.path.abspath(file))  # noqa: PTH100 (pathlib is slow in bulk)
@@ -116,7 +111,7 @@ class Shots:
             return self._untimed(Path(file), root)
         station, animal = name.station or _station_of(folder), self._animal or name.animal
         if names_its_animal(folder.rpartition(os.sep)[2], name.station):
-            station, animal = _ONLY_STATION, animal or name.station
+            station, animal = ONLY_STATION, animal or name.station
         listed = Listed(
             _printable(station), seconds(moment, self._barn.zone), name.serial, folder, base, animal
         )
@@ -137,14 +132,17 @@ class Shots:
             )
             self._watcher.failed(UnreadableFileError(file, cause))
             return None
-        visit = zlib.crc32(os.fsencode(f"{animal}/{file.parent.name}"))
+        try:
+            with file.open("rb") as content:
+                serial = zlib.crc32(content.read(_FINGERPRINT_BYTES))
+        except OSError as error:
+            self._watcher.failed(UnreadableFileError(file, (error.strerror or str(error)).lower()))
+            return None
+        # A person may enrol the same frames again after a rollback withdrew them.
+        attempt = self._barn.evidence.withdrawals() if self._animal else 0
+        visit = zlib.crc32(os.fsencode(f"{animal}/{file.parent.name}/{attempt}"))
         return Listed(
-            UNTIMED,
-            visit,
-            zlib.crc32(file.read_bytes()),
-            str(file.absolute().parent),
-            file.name,
-            _printable(animal),
+            UNTIMED, visit, serial, str(file.absolute().parent), file.name, _printable(animal)
         )
 
     def _recorded(self, path: Path, name: Name) -> Iterable[Shot]:
@@ -168,7 +166,7 @@ def _station_of(folder: str) -> str:
         for part in Path(folder).parts[:-5:-1]
         if part.lower().startswith(("cam", "station", "feeder"))
     )
-    return next(named, _ONLY_STATION)
+    return next(named, ONLY_STATION)
 
 
 def _printable(text: str) -> str:

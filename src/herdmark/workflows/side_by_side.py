@@ -1,28 +1,73 @@
 """Working on several items at a time, with the results in order."""
 
 import os
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
+
+import cv2
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_MAX_THREADS = 8
-"""One decoder and Python's lock feed no more than this, and each thread holds frames."""
+_MAX_WORKERS = 8
+"""One decoder and one writer feed no more than this, and each worker holds frames."""
 
 
 def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
-    """Each item with its result. Only a few are taken ahead, so memory stays flat."""
+    """Each item with its result, on threads. Only a few are taken ahead, so memory stays flat."""
+    with ThreadPoolExecutor(_workers()) as pool:
+        yield from _in_order(pool, work, items)
+
+
+def in_processes(
+    work: Callable[[T], R], items: Iterable[T], worth_it: int
+) -> Iterator[tuple[T, R]]:
+    """The same for work that holds Python's lock. The first `worth_it` are done here."""
+    items = iter(items)
+    for item in islice(items, worth_it if _workers() > 1 else None):
+        yield item, work(item)
+    if first := list(islice(items, 1)):
+        from loky import ProcessPoolExecutor
+
+        with ProcessPoolExecutor(
+            _workers(),
+            initializer=_start_worker,
+            initargs=(os.getpid(),),
+            env={"OPENBLAS_NUM_THREADS": "1"},
+        ) as pool:
+            yield from _in_order(pool, work, chain(first, items))
+
+
+def _start_worker(parent: int) -> None:
+    """A worker leaves Ctrl-C to its parent, and does not outlive one that is killed."""
+
+    def watch() -> None:
+        while os.name != "posix" or os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+    cv2.setNumThreads(1)
+
+
+def _workers() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = min(cores or 1, _MAX_THREADS)
+    return min(cores or 1, _MAX_WORKERS)
+
+
+def _in_order(pool: Executor, work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
     waiting: deque[tuple[T, Future[R]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for item in items:
-            waiting.append((item, pool.submit(work, item)))
-            if len(waiting) > threads + 1:
-                oldest, future = waiting.popleft()
-                yield oldest, future.result()
-        for item, future in waiting:
-            yield item, future.result()
+    for item in items:
+        waiting.append((item, pool.submit(work, item)))
+        if len(waiting) > _workers() + 1:
+            oldest, future = waiting.popleft()
+            yield oldest, future.result()
+    for item, future in waiting:
+        yield item, future.result()

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from herdmark.core.backbone import Backbone
+from herdmark.core.errors import HerdmarkError
 from herdmark.core.visits import Clock, Record
 from herdmark.formats.feeder_log import load_log
 from herdmark.formats.roster_file import load_roster
-from herdmark.identity.clocks import AmbiguousClockError
 from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.gathering import gather_files, loader_for, set_clocks
 from herdmark.workflows.recalibrating import decide_days
@@ -43,7 +43,7 @@ def visits(
 ) -> Summary:
     """Add depth frames to a barn, which is made if need be, and name their visits.
 
-    If the log's fit is ambiguous, the frames are kept, the log is not, and an error is raised.
+    If a camera's fit to the log is ambiguous, all else is done and then an error is raised.
     """
     entries = None if roster is None else load_roster(Path(roster), any_tag=True)
     with open_barn(Path(barn), "create", backbone) as opened:
@@ -68,12 +68,18 @@ def visits(
 
 def settle(barn: Barn, records: Iterable[Record] = ()) -> None:
     """Take in a log, fit the clocks, and decide every day that needs it."""
-    try:
-        with barn.transaction:
-            barn.evidence.add_records(records)
-            barn.evidence.set_gap(barn.settings.depth.gap_s)
+    with barn.transaction:
+        barn.evidence.add_records(records)
+        if (ambiguous := set_clocks(barn)) and not any(
+            c.feeder for c in barn.evidence.clocks().values()
+        ):
+            barn.transaction.rollback()  # it may be another barn's log
             set_clocks(barn)
-    except AmbiguousClockError:
-        decide_days(barn)
-        raise
+        barn.evidence.set_gap(barn.settings.depth.gap_s)
     decide_days(barn)
+    if ambiguous:
+        raise HerdmarkError(
+            f"the log is ambiguous for {', '.join(ambiguous)}: the visits fit no one feeder at "
+            "one clock offset; give more frames, or set feeder and clock_offset_s under "
+            f'[stations."{ambiguous[0]}"] in barn.toml'
+        )
