@@ -1,5 +1,6 @@
 import json
 from datetime import UTC, datetime
+from time import sleep
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from herdmark.backs.surface import SurfaceBackbone
 from herdmark.sources.depth_folders import DepthLoader, depth_files
 from herdmark.sources.frame_names import Names
 from herdmark.sources.intrinsics import load_intrinsics
+from herdmark.sources.recordings import recorded_frames
 
 METADATA = (
     "Frame Info: \nType,Depth\nTimestamp (ms),1771193069499.86\nResolution x,320\nResolution "
@@ -253,6 +255,13 @@ def test_a_recording_gives_its_own_time_unit_and_intrinsics(
     )
     assert summary.usable_frames == visit.frames == 4
     assert herdmark.visits(tmp_path, tmp_path / "barn").new_frames == 0
+
+
+def test_a_recording_loses_no_frame_however_slowly_it_is_read(depth, tmp_path):
+    record(tmp_path / "a.db3", [depth] * 9, 1772438401000 + 1000 * np.arange(9), "system_time")
+    for pause_s in (0, 0.03):
+        times = [(at, sleep(pause_s))[0] for at, _ in recorded_frames(tmp_path / "a.db3", None)]
+        assert times == [1772438401 + second for second in range(9)]
 
 
 def test_a_damaged_recording_gets_one_line(command, tmp_path):

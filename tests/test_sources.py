@@ -44,6 +44,12 @@ def test_variable_frame_rate_keeps_true_times(tmp_path, suffix, caplog):
     assert not caplog.records
 
 
+def test_a_title_in_another_encoding_does_no_harm(tmp_path):
+    path = write_video(tmp_path / "v.mkv", [0, 100])
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"L\xe4\xfc\xdf"))
+    assert len(list(frames(path))) == 2
+
+
 def test_fps_thins_by_time_and_keeps_source_indices(tmp_path):
     path = write_video(tmp_path / "v.mp4", range(0, 2500, 100))
     assert [frame.index for frame in frames(path, 2)] == [0, 5, 10, 15, 20]

@@ -22,7 +22,8 @@ class VideoWriter:
 
     def write(self, image: Image, time_s: float) -> None:
         if self._last_tick < 0:
-            self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
+            encoder = self._stream.codec_context
+            encoder.height, encoder.width = (side + side % 2 for side in image.shape[:2])
         frame = av.VideoFrame.from_ndarray(image, "bgr24")
         self._last_tick = max(round(time_s / _TICK), self._last_tick + 1)
         frame.pts, frame.time_base = self._last_tick, _TICK

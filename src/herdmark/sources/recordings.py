@@ -1,7 +1,10 @@
 """The depth stream of a RealSense `.bag` or `.db3` recording. Needs the `realsense` extra."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty, Full, Queue
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -15,8 +18,8 @@ RECORDINGS = (".bag", ".db3")
 _STEP_S = 0.5
 """Frames nearer in time than this show nothing new, and are passed over."""
 _WRAP_S = 2**32 / 1e6
-_WAIT_MS = 500
-_PATIENCE = 60
+_WAIT_S = 0.2
+_PATIENCE = 150
 
 
 def recorded_frames(path: Path, named_start: float | None) -> Iterator[tuple[float, Depth]]:
@@ -59,23 +62,45 @@ def recorded_frames(path: Path, named_start: float | None) -> Iterator[tuple[flo
 
 
 def _played(rs: Any, path: Path) -> Iterator[Any]:
-    config, pipeline = rs.config(), rs.pipeline()
-    config.enable_device_from_file(str(path), repeat_playback=False)
-    config.enable_stream(rs.stream.depth)
-    playback = pipeline.start(config).get_device().as_playback()
+    """A pipeline would start in real time, and lose or repeat frames before it could be told."""
+    playback = rs.context().load_device(str(path))
+    playback.set_real_time(False)
+    streams = [
+        (sensor, profile)
+        for sensor in playback.query_sensors()
+        for profile in sensor.get_stream_profiles()
+        if profile.stream_type() == rs.stream.depth
+    ]
+    if not streams:
+        return
+    sensor, profile = streams[0]
+    waiting, done = Queue[Any](1), Event()
+
+    def arrive(frame: Any) -> None:
+        while not done.is_set():
+            with suppress(Full):
+                return waiting.put(frame, timeout=_WAIT_S)
+        return None
+
+    sensor.open(profile)
+    sensor.start(arrive)
     try:
-        playback.set_real_time(False)
         waits = 0
         while waits < _PATIENCE:
-            arrived, frames = pipeline.try_wait_for_frames(_WAIT_MS)
-            if arrived:
-                yield frames.get_depth_frame()
-            elif playback.current_status() == rs.playback_status.stopped:
-                return
-            waits = 0 if arrived else waits + 1
+            stopped = playback.current_status() == rs.playback_status.stopped
+            try:
+                frame, waits = waiting.get(timeout=_WAIT_S), 0
+            except Empty:
+                if stopped:
+                    return
+                waits += 1
+            else:
+                yield frame.as_depth_frame()
         raise RuntimeError("playback stalled")
     finally:
-        pipeline.stop()
+        done.set()
+        sensor.stop()
+        sensor.close()
 
 
 def _start(rs: Any, frame: Any, named_start: float | None) -> float:

@@ -31,7 +31,7 @@ _TIME_SLACK_S = 0.002
 
 def video_frames(path: Path, fps: float | None, *, report_damage: bool) -> Iterator[Frame]:
     try:
-        container = av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="replace")
+        container = av.open(f"file:{path}", container_options=_OPTIONS)
     except av.FFmpegError as error:
         if isinstance(error, OSError):
             raise
