@@ -6,7 +6,7 @@ FONTS := allerta b612 bebas-neue cabin cantarell clear-sans crosextra-carlito de
 	liberation manrope national-park ocr-b open-sans opendin osifont paratype play quicksand \
 	roadgeek roboto-unhinted routed-gothic sil-andika urw-base35
 
-.PHONY: demo test lint fonts models benchmark benchmark-depth
+.PHONY: demo test lint fonts models benchmark benchmark-depth benchmark-tracks
 
 demo: .venv/installed
 	$(BIN)/herdmark demo
@@ -37,6 +37,12 @@ benchmark: .venv/installed build/peer/installed
 benchmark-depth: .venv/installed build/depth-peer/installed
 	$(BIN)/python benchmarks/depth_speed.py --peer-python build/depth-peer/bin/python
 
+# make benchmark-tracks [CUT_OUTS=folder] [MOTION=gt.txt]
+benchmark-tracks: .venv/installed build/tracks-peer/installed
+	$(BIN)/python benchmarks/track_speed.py
+	$(BIN)/python benchmarks/rendered_pens.py $(if $(CUT_OUTS),--cut-outs "$(CUT_OUTS)")
+	$(if $(MOTION),$(BIN)/python benchmarks/real_motion.py "$(MOTION)" --peer-python build/tracks-peer/bin/python)
+
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e .
@@ -61,4 +67,9 @@ build/peer/installed:
 build/depth-peer/installed:
 	$(PYTHON) -m venv build/depth-peer
 	build/depth-peer/bin/pip install -q open3d
+	touch $@
+
+build/tracks-peer/installed:
+	$(PYTHON) -m venv build/tracks-peer
+	build/tracks-peer/bin/pip install -q trackers
 	touch $@

@@ -1,7 +1,7 @@
-"""The commands for depth frames: `visits`, `match` and `export`."""
+"""The commands for depth frames: `visits` and `match`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -11,14 +11,13 @@ from herdmark.cli.options import (
     BarnFolder,
     IntrinsicsFile,
     Output,
+    RosterFile,
     UnitMm,
     backbone_for,
     backbone_of,
 )
 from herdmark.cli.progress import Progress, say
 from herdmark.formats.tables import MATCH_COLUMNS, write_table
-
-export = typer.Typer(help="Print what a barn holds.", no_args_is_help=True)
 
 
 def visits(
@@ -32,9 +31,7 @@ def visits(
     log: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The feeders' log, as CSV or workbook.")
     ] = None,
-    roster: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The herd's tags, as CSV or workbook.")
-    ] = None,
+    roster: RosterFile = None,
     intrinsics: IntrinsicsFile = None,
     unit_mm: UnitMm = None,
     backbone: Annotated[
@@ -70,22 +67,3 @@ def match(
     rows = herdmark.match(gallery, probes, intrinsics=intrinsics, unit_mm=unit_mm, watcher=progress)
     write_table(rows, MATCH_COLUMNS, output)
     progress.finish()
-
-
-@export.command("visits")
-def export_visits(
-    barn: BarnFolder,
-    format: Annotated[
-        Literal["csv", "parquet", "xlsx", "icar"] | None,
-        typer.Option(show_default="by the file's ending, or csv"),
-    ] = None,
-    provenance: Annotated[
-        bool,
-        typer.Option(
-            "--provenance", help="Add the version, weights and settings that made each row."
-        ),
-    ] = False,
-    output: Output = None,
-) -> None:
-    """A row for each feeder visit."""
-    herdmark.export_visits(barn, output, format=format, provenance=provenance)

@@ -7,7 +7,14 @@ from typing import Annotated
 import typer
 
 import herdmark
-from herdmark.cli.options import BarnFolder, IntrinsicsFile, Output, UnitMm, backbone_of
+from herdmark.cli.options import (
+    BarnFolder,
+    IntrinsicsFile,
+    Output,
+    UnitMm,
+    backbone_of,
+    moment_option,
+)
 from herdmark.cli.progress import Progress, say
 from herdmark.formats.tables import HISTORY_COLUMNS, write_table
 
@@ -15,12 +22,7 @@ app = typer.Typer(
     help="See and change what a barn knows of its animals' backs.", no_args_is_help=True
 )
 Animal = Annotated[str, typer.Argument(metavar="ANIMAL")]
-At = Annotated[
-    datetime | None,
-    typer.Option(
-        parser=datetime.fromisoformat, metavar="TIME", help="Such as 2026-03-02T06:14:07."
-    ),
-]
+At = Annotated[datetime | None, moment_option("--at", "Such as 2026-03-02T06:14:07.")]
 
 
 @app.command()

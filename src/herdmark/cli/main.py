@@ -13,7 +13,7 @@ import cv2
 import typer
 
 import herdmark
-from herdmark.cli import evaluate, feeder, gallery, tags
+from herdmark.cli import evaluate, export, feeder, gallery, pens, tags
 from herdmark.cli.progress import NothingReadError, SayHandler, say
 
 app = typer.Typer(
@@ -22,22 +22,30 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (tags.read, tags.detect, feeder.visits, feeder.match):
+for command in (
+    *(pens.inspect, tags.read, tags.detect, pens.track, pens.correct),
+    *(feeder.visits, feeder.match, pens.report),
+):
     app.command()(command)
-app.add_typer(feeder.export, name="export")
+app.add_typer(export.app, name="export")
 app.add_typer(gallery.app, name="gallery")
 app.add_typer(evaluate.app, name="evaluate")
 
 
 @app.command()
 def demo() -> None:
-    """Render a pen and a feeder, read them, and score the results. Writes to ./herdmark-demo/."""
-    from herdmark.workflows.demo import feeder_demo, pen_demo
+    """Render pens and a feeder, name the animals, and score that. Writes to ./herdmark-demo/."""
+    from herdmark.workflows.demo import feeder_demo, new_barn, pen_demo, track_demo
 
-    say("rendering a pen and reading it")
-    print(pen_demo(Path("herdmark-demo")), flush=True)
+    folder = Path("herdmark-demo")
+    say("rendering a pen and reading its tags")
+    print(pen_demo(folder), flush=True)
+    new_barn(folder)
+    say("rendering a busy pen and tracking its pigs")
+    print(track_demo(folder), flush=True)
     say("rendering sows at their feeders and naming them")
-    print(feeder_demo(Path("herdmark-demo")))
+    print(feeder_demo(folder))
+    print(f"Report: {herdmark.report(folder / 'barn', folder / 'report.html')}")
 
 
 def main() -> None:

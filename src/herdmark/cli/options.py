@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
+from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -13,6 +14,13 @@ Output = Annotated[
     typer.Option("--output", "-o", help="Write a .csv, .parquet or .xlsx file, not stdout."),
 ]
 BarnFolder = Annotated[Path, typer.Option("--barn", metavar="DIR", help="The barn's folder.")]
+RosterFile = Annotated[
+    Path | None,
+    typer.Option("--roster", metavar="FILE", help="The herd's tags, as CSV or workbook."),
+]
+Draw = Annotated[
+    Path | None, typer.Option(metavar="OUT", help="Save annotated copies to this file or folder.")
+]
 IntrinsicsFile = Annotated[
     Path | None,
     typer.Option(
@@ -27,6 +35,21 @@ UnitMm = Annotated[
     typer.Option(min=1e-6, max=1e6, help="Millimetres in one step of depth.", show_default="1"),
 ]
 BackboneName = Literal["surface", "pointnet"]
+Camera = Annotated[str | None, typer.Option(metavar="NAME", help="Only this camera.")]
+FirstDay = Annotated[
+    datetime | None, typer.Option("--from", formats=["%Y-%m-%d"], help="Only from this day.")
+]
+LastDay = Annotated[
+    datetime | None, typer.Option("--to", formats=["%Y-%m-%d"], help="Only to the end of this day.")
+]
+
+
+def day(option: datetime | None) -> date | None:
+    return option and option.date()
+
+
+def moment_option(flag: str, summary: str) -> Any:
+    return typer.Option(flag, parser=datetime.fromisoformat, metavar="TIME", help=summary)
 
 
 def backbone_for(name: str) -> Backbone:

@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ import typer
 
 from herdmark.core.errors import HerdmarkError, UnreadableFileError
 from herdmark.core.frames import Frame
+from herdmark.core.times import duration
 from herdmark.workflows.watching import Watcher
 
 T = TypeVar("T")
@@ -39,6 +41,7 @@ class Progress(Watcher):
 
     def __init__(self) -> None:
         self.failures = self._frames = self._listed = 0
+        self._video_s = 0.0
         self._causes: Counter[str] = Counter()
         self._places: dict[str, int] = {}
         self._start = self._shown = time.monotonic()
@@ -54,6 +57,21 @@ class Progress(Watcher):
                 f"in; {self._pace()}"
             )
         )
+
+    def tracked(self, file: Path, seconds: float) -> None:
+        self._video_s += seconds
+        self._show(
+            lambda: (
+                f"file {self._places[str(file)]} of {len(self._places)}; "
+                f"{duration(self._video_s)} of video, {self.speed():.1f} times real time"
+            )
+        )
+
+    def named(self, camera: str, until: datetime) -> None:
+        self._show(lambda: f"named the pigs of {camera} until {until:%Y-%m-%d %H:%M}")
+
+    def speed(self) -> float:
+        return self._video_s / (time.monotonic() - self._start)
 
     def listed(self, depth_frames: int) -> None:
         self._listed = depth_frames

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import herdmark
-from herdmark.cli.options import Output
+from herdmark.cli.options import Draw, Output, RosterFile
 from herdmark.cli.progress import Progress
 from herdmark.core.pigs import PIG_CONFIDENCE
 from herdmark.core.tags import READ_CONFIDENCE
@@ -18,16 +18,11 @@ Paths = Annotated[
     typer.Argument(metavar="PATH...", readable=False, help="Pictures, videos or folders."),
 ]
 Fps = Annotated[float | None, typer.Option(help="Frames to analyse a second.", show_default="all")]
-Draw = Annotated[
-    Path | None, typer.Option(metavar="OUT", help="Save annotated copies to this file or folder.")
-]
 
 
 def read(
     paths: Paths,
-    roster: Annotated[
-        Path | None, typer.Option(help="The herd's tags, as CSV or workbook.")
-    ] = None,
+    roster: RosterFile = None,
     numbers: Annotated[
         str | None, typer.Option(help="The herd's tags, as 26-49 or 1,22,333.")
     ] = None,

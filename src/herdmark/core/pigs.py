@@ -1,6 +1,8 @@
 """What the first stage sees. Positions are pixels from the picture's top left corner."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from herdmark.core.arrays import Array
 
 PIG_CONFIDENCE = 0.5
 """Raising it gives fewer false pigs, and misses more of the half-hidden ones."""
@@ -16,6 +18,15 @@ class Pig:
     height: float
     confidence: float
     head: tuple[float, float] | None = None
+    skin: Array | None = field(default=None, repr=False, compare=False)
+    """Evenly spaced points on what shows of her: x, y, and how surely each is hers."""
+    shows_px: float = 0
+    """The area that is surely hers; 0 if unknown."""
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom."""
+        return self.left, self.top, self.left + self.width, self.top + self.height
 
 
 @dataclass(frozen=True)

@@ -14,3 +14,6 @@ class RosterEntry:
     pen: str | None = None
     first_day: date = date.min
     last_day: date = date.max
+
+    def holds_on(self, day: date) -> bool:
+        return self.first_day <= day <= self.last_day

@@ -5,6 +5,8 @@ from datetime import date, datetime, time, timedelta, timezone, tzinfo
 
 SET_SINCE = datetime(2005, 1, 1)
 """A clock that shows an earlier time was never set, so it knows no summer time."""
+UNDATED_UNTIL = 1e9
+"""Video with no date is placed before this time."""
 _HALF_AN_HOUR = 1800
 
 
@@ -43,3 +45,11 @@ def day_start(day: date, zone: tzinfo) -> float:
 
 def moment_at(at: float, zone: tzinfo) -> datetime:
     return (datetime.fromisoformat("1970-01-01T00:00Z") + timedelta(seconds=at)).astimezone(zone)
+
+
+def duration(length_s: float) -> str:
+    """For people to read."""
+    for unit, unit_s in (("days", 86_400), ("h", 3600), ("min", 60)):
+        if length_s >= 2 * unit_s:
+            return f"{length_s / unit_s:.1f} {unit}"
+    return f"{length_s:.{int(length_s < 10)}f} s"

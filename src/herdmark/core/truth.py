@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from herdmark.core.arrays import Array
+
 
 @dataclass(frozen=True)
 class TrueTag:
@@ -13,3 +15,15 @@ class TrueTag:
     colour: str
     box: tuple[float, float, float, float]
     """Left, top, right and bottom of the pig that wears it."""
+
+
+@dataclass(frozen=True, eq=False)
+class TruePigs:
+    """Every pig of a pen in one frame. Each array has a row for each of `animals`."""
+
+    animals: tuple[str, ...]
+    boxes: Array
+    """Left, top, right and bottom, hidden parts included."""
+    shown: Array
+    """The share of her that nothing covers."""
+    legible: Array

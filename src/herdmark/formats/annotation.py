@@ -1,6 +1,8 @@
 """Drawing results on a frame."""
 
+import zlib
 from collections.abc import Sequence
+from colorsys import hsv_to_rgb
 
 import cv2
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from herdmark.core.arrays import Image
 from herdmark.core.pigs import Pig
 from herdmark.core.tags import TagRead
+from herdmark.core.timeline import Position
 
 _PIG, _SURE, _UNSURE, _PAPER = (255, 190, 70), (90, 235, 90), (60, 170, 255), (35, 35, 35)
 _MIN_HEIGHT_PX = 480
@@ -42,6 +45,21 @@ def annotate(
             colour,
         )
     return np.hstack([canvas, _panel(len(canvas), tags)])
+
+
+def annotate_tracks(image: Image, pigs: Sequence[Position]) -> Image:
+    """Each animal in a colour of her own, and unnamed pigs in grey with their track's number."""
+    canvas, unit = image.copy(), max(len(image) / 900, 0.6)
+    for pig in sorted(pigs, key=lambda pig: pig.animal is not None):
+        hue = zlib.crc32((pig.animal or "").encode()) % 360 / 360
+        colour = tuple(round(255 * c) for c in hsv_to_rgb(hue, 0.6 * bool(pig.animal), 1))
+        box = [round(side) for side in (pig.left, pig.top, pig.width, pig.height)]
+        sure = pig.animal and pig.basis != "bridged"
+        cv2.rectangle(canvas, box, colour, round((2.5 if sure else 1.3) * unit))
+        text, scale = (pig.animal, 0.9) if pig.animal else (f"? {pig.track}", 0.5)
+        middle = pig.left + pig.width / 2 - 10 * len(text) * scale * unit, pig.top + pig.height / 2
+        _label(canvas, text, middle, scale * unit, colour)
+    return canvas
 
 
 def _panel(height: int, tags: Sequence[tuple[TagRead, Image]]) -> Image:

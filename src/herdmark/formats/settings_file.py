@@ -1,14 +1,18 @@
 """`barn.toml`: the settings of a barn, none of which is needed."""
 
+import math
 import tomllib
+from itertools import combinations
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from herdmark.core.errors import HerdmarkError
 
+Outline = Annotated[list[tuple[float, float]], Field(min_length=3, max_length=1000)]
+Corners = Annotated[list[tuple[float, float]], Field(min_length=4, max_length=4)]
 LogColumn = Literal[
     "animal",
     "feeder",
@@ -48,11 +52,57 @@ class LogSettings(_Table):
     columns: dict[LogColumn, str] = {}
 
 
+class VideoSettings(_Table):
+    pattern: str | None = None
+
+
+class Floor(_Table):
+    """Four points of the floor, in the picture and in metres."""
+
+    pixels: Corners
+    metres: Corners
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        turns = [
+            [
+                (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+                for (ax, ay), (bx, by), (cx, cy) in combinations(points, 3)
+            ]
+            for points in (self.pixels, self.metres)
+        ]
+        signs = {math.copysign(1, a * b) if a * b else 0 for a, b in zip(*turns, strict=True)}
+        if signs not in ({1}, {-1}):
+            raise ValueError("the points must be in the same order, with no three in a line")
+        return self
+
+
+class CameraSettings(_Table):
+    pen: str | None = None
+    time_zone: ZoneInfo | None = None
+    mirrored: bool | None = None
+    mask: Outline | None = None
+    zones: dict[str, Outline] = {}
+    floor: Floor | None = None
+    near_m: float | None = Field(default=None, gt=0)
+
+    @model_validator(mode="after")
+    def _has_metres(self) -> Self:
+        if self.near_m and not self.floor:
+            raise ValueError("near_m needs the four floor points")
+        return self
+
+
 class Settings(_Table):
     zone: ZoneInfo | None = None
     depth: DepthSettings = DepthSettings()
     stations: dict[str, StationSettings] = {}
     log: LogSettings = LogSettings()
+    video: VideoSettings = VideoSettings()
+    cameras: dict[str, CameraSettings] = {}
+
+    def camera(self, name: str) -> CameraSettings:
+        return self.cameras.get(name, CameraSettings())
 
 
 def load_settings(path: Path) -> Settings:
@@ -64,6 +114,7 @@ def load_settings(path: Path) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         cause = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        cause = cause.removeprefix("Value error, ")
         raise HerdmarkError(f"{path}: {'.'.join(map(str, first['loc']))}: {cause}") from None
     except ValueError as error:
         raise HerdmarkError(f"{path}: not valid TOML in UTF-8 ({error})") from None

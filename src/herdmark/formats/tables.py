@@ -3,9 +3,9 @@
 import csv
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -37,6 +37,27 @@ HISTORY_COLUMNS: Columns = {
     "state": str,
     "weights": str,
 }
+_MOMENT: Columns = {"time": datetime, "camera": str, "file": str, "frame": int}
+POSITION_COLUMNS: Columns = {
+    **_MOMENT, "track": int, "animal": str, **dict.fromkeys(_BOX, float),
+    "confidence": 4, "basis": str,
+}  # fmt: skip
+PEN_READ_COLUMNS: Columns = {
+    **_MOMENT, "x": 1, "y": 1, "size": 1, "number": str, "colour": str, "confidence": 4,
+    "track": int, "animal": str,
+}  # fmt: skip
+_ANIMAL_DAY: Columns = {"day": date, "camera": str, "animal": str}
+DAY_COLUMNS: Columns = {
+    **_ANIMAL_DAY, "observed_s": 1, "named_s": 1, "distance_m": 2, "distance_px": 0, "active_s": 1,
+}  # fmt: skip
+CONTACT_COLUMNS: Columns = {
+    **_ANIMAL_DAY, "other": str, "both_named_s": 1, "near_s": 1, "contacts": int,
+}  # fmt: skip
+GAP_COLUMNS: Columns = {
+    "start": datetime, "end": datetime, "camera": str, "kind": str, "seconds": 1,
+    "file": str, "note": str,
+}  # fmt: skip
+_FORMULA = tuple("=+-@\t\r")
 _SHEET_ROWS = 1_048_575
 
 
@@ -47,15 +68,18 @@ def write_table(
 
     Without a `form`, the path's ending gives it, and standard output gets CSV.
     """
+    write_rows(([getattr(r, name) for name in columns] for r in records), columns, path, form)
+
+
+def write_rows(
+    rows: Iterable[Sequence[Any]], columns: Columns, path: Path | None, form: str | None = None
+) -> None:
+    """The same for rows that have a value for each column."""
     form = form or (path.suffix.lower()[1:] if path else "csv")
     if form not in _WRITERS:
         raise HerdmarkError(f"{path}: expected a file name that ends in .csv, .parquet or .xlsx")
-    rows = (
-        [_cell(getattr(record, name), name, kind, form) for name, kind in columns.items()]
-        for record in records
-    )
     with output(path, binary=form != "csv") as file:
-        _WRITERS[form](rows, columns, file)
+        _WRITERS[form](_cleaned(rows, columns, form), columns, file)
 
 
 @contextmanager
@@ -84,15 +108,36 @@ def output(path: Path | None, *, binary: bool) -> Iterator[IO[Any]]:
     partial.replace(path)
 
 
+def _cleaned(rows: Iterable[Sequence[Any]], columns: Columns, form: str) -> Iterator[list[Any]]:
+    kinds = [
+        (place, *column)
+        for place, column in enumerate(columns.items())
+        if column[1] not in (int, float)
+    ]
+    last_row: Sequence[Any] = [None] * len(columns)
+    last_cells = list(last_row)
+    for row in rows:
+        cells = list(row)
+        for place, name, kind in kinds:
+            same = row[place] is last_row[place]  # most are, in a long table
+            cells[place] = last_cells[place] if same else _cell(row[place], name, kind, form)
+        last_row, last_cells = row, cells
+        yield cells
+
+
 def _cell(value: Any, name: str, kind: type | int, form: str) -> Any:
+    if isinstance(value, float) and isinstance(kind, int):
+        return round(value, kind)
     if isinstance(value, str):
         # A spreadsheet would run these as formulas. `./` leaves a file's name valid.
-        if value.startswith(tuple("=+-@\t\r")) and (form == "csv" or name == "file"):
+        if value.startswith(_FORMULA) and (form == "csv" or name == "file"):
             value = f".{os.sep}{value}" if name == "file" else f"'{value}"
         return value.encode(errors="backslashreplace").decode()
-    if isinstance(value, datetime) and form != "parquet":
-        return value.isoformat()
-    return round(value, kind) if isinstance(kind, int) and value is not None else value
+    if isinstance(value, date) and form != "parquet":
+        # One spelling for the whole column, since readers guess it from the first row.
+        exact = isinstance(value, datetime)
+        return value.isoformat(timespec="milliseconds") if exact else value.isoformat()  # type: ignore[call-arg]
+    return value
 
 
 def _write_csv(rows: Iterator[list[Any]], columns: Columns, file: IO[str]) -> None:
@@ -108,6 +153,7 @@ def _write_parquet(rows: Iterator[list[Any]], columns: Columns, file: IO[bytes])
     types: dict[object, Any] = {
         str: pa.string(),
         int: pa.int64(),
+        date: pa.date32(),
         datetime: pa.timestamp("ms", "UTC"),
     }
     schema = pa.schema({name: types.get(kind, pa.float64()) for name, kind in columns.items()})

@@ -14,9 +14,10 @@ _TICK = Fraction(1, 1000)
 class VideoWriter:
     """Each frame keeps its own time, and is scaled to the size of the first."""
 
-    def __init__(self, path: Path, quality: int = 20) -> None:
+    def __init__(self, path: Path, quality: int = 20, **encoder: str) -> None:
+        """`encoder` are further options of x264."""
         self._container = av.open(f"file:{path}", "w")
-        options = {"preset": "superfast", "crf": str(quality)}
+        options = {"preset": "superfast", "crf": str(quality), **encoder}
         self._stream = self._container.add_stream("libx264", options=options, time_base=_TICK)
         self._last_tick = -1
 

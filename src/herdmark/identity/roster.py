@@ -50,14 +50,12 @@ class Roster:
 
     def animal(self, tag: str, day: date) -> str:
         """Who wears `tag` on `day`: the one animal listed for it, or else the tag itself."""
-        wearers = {
-            e.animal or tag for e in self._by_tag.get(tag, ()) if e.first_day <= day <= e.last_day
-        }
+        wearers = {e.animal or tag for e in self._by_tag.get(tag, ()) if e.holds_on(day)}
         return wearers.pop() if len(wearers) == 1 else tag
 
     def absent(self, day: date) -> set[str]:
         """The listed animals whose dates all leave out `day`."""
-        present = {e.animal or e.tag for e in self.entries if e.first_day <= day <= e.last_day}
+        present = {e.animal or e.tag for e in self.entries if e.holds_on(day)}
         return {e.animal or e.tag for e in self.entries} - present
 
     def wearer(self, number: str, colour: str | None) -> RosterEntry | None:

@@ -1,6 +1,8 @@
 """Running an ONNX file."""
 
+import hashlib
 import os
+from functools import cache
 from pathlib import Path
 
 from herdmark.core.arrays import Array
@@ -11,6 +13,12 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 WEIGHTS = Path(__file__).parent / "weights"
+
+
+@cache
+def shipped_digest() -> str:
+    files = sorted(WEIGHTS.glob("*.onnx"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 
 class OnnxModel:

@@ -15,6 +15,9 @@ from herdmark.networks.runtime import WEIGHTS, OnnxModel
 CELL_PX = 8
 _MAX_ZOOM = 1.25
 _MAX_VOTES = 1200
+_SKIN = -1.5
+_AGREES, _NOBODYS = 0.25, 0.005
+"""How far a cell's vote may be from a pig, in her lengths; and how well it fits one with no box."""
 
 
 class OnnxPigDetector:
@@ -28,15 +31,31 @@ class OnnxPigDetector:
         scale = min(math.sqrt(self._pixels / (width * height)), _MAX_ZOOM)
         size = [min(max(round(side * scale / 32), 1), 64) * 32 for side in (width, height)]
         (cells,) = self._model(cv2.cvtColor(_resized(image, size), cv2.COLOR_BGR2RGB)[None])
-        stretch = np.array([width, height]) / size
-        pigs = []
-        for confidence, box, head in _count_votes(cells[0], min_confidence):
-            left, top, right, bottom = (
-                (box.reshape(2, 2) * stretch).clip(0, (width, height)).ravel().tolist()
-            )
-            x, y = (head * stretch).tolist()
-            pigs.append(Pig(left, top, right - left, bottom - top, confidence, (x, y)))
-        return pigs
+        return pigs_in(cells[0], (width, height), min_confidence)
+
+
+def pigs_in(cells: Array, size: tuple[int, int], min_confidence: float) -> list[Pig]:
+    """From the network's output for a picture of this width and height."""
+    votes = cells.reshape(len(cells), -1).T
+    at = (np.indices(cells.shape[1:], np.float32)[::-1].reshape(2, -1).T + 0.5) * CELL_PX
+    # Each row: left, top, right, bottom; the head's x and y; the body's x and y.
+    shapes = np.tile(at, 4) + votes[:, 1:9] * np.array([-1, -1, 1, 1, 1, 1, 1, 1], np.float32)
+    confidences, found = _count_votes(votes[:, 0], shapes, min_confidence)
+    if not confidences:
+        return []
+    stretch = np.array(size, np.float32) / cells.shape[:0:-1] / CELL_PX
+    on_skin = votes[:, 9] > _SKIN
+    hers = _ownership(shapes[on_skin], found) / (1 + np.exp(-votes[on_skin, 9:]))
+    points, pigs, cell_px = at[on_skin] * stretch, [], math.prod(size) / len(at)
+    places = (found * np.tile(stretch, 4)).tolist()
+    for confidence, (*box, x, y, _, _), shares in zip(confidences, places, hers.T, strict=True):
+        left, top, right, bottom = (
+            min(max(v, 0), side) for v, side in zip(box, size * 2, strict=True)
+        )
+        skin = np.column_stack([points[shares > 0.05], shares[shares > 0.05]])
+        shows_px = float(shares @ shares) * cell_px
+        pigs.append(Pig(left, top, right - left, bottom - top, confidence, (x, y), skin, shows_px))
+    return pigs
 
 
 def _resized(image: Image, size: list[int]) -> Image:
@@ -46,19 +65,21 @@ def _resized(image: Image, size: list[int]) -> Image:
     return cv2.resize(image, size)
 
 
-def _count_votes(cells: Array, min_confidence: float) -> list[tuple[float, Array, Array]]:
-    """Merge the cells that speak of one pig into its confidence, box and head."""
-    logits = cells[0].ravel()
+def _ownership(shapes: Array, pigs: Array) -> Array:
+    """Cells by pigs: the chance that the cell speaks of her."""
+    columns = [0, 1, 2, 3, 6, 7, 6, 7]
+    own, hers = shapes[:, columns], pigs[:, columns]
+    apart = (own**2).sum(1)[:, None] - 2 * own @ hers.T + (hers**2).sum(1)
+    fits = (1 + apart / ((pigs[:, 2:4] - pigs[:, :2]) ** 2).sum(1) / _AGREES**2) ** -3
+    return fits / (fits.sum(1, keepdims=True) + _NOBODYS)
+
+
+def _count_votes(logits: Array, shapes: Array, min_confidence: float) -> tuple[list[float], Array]:
+    """Merge the cells that speak of one pig into its confidence and shape."""
     voters = np.flatnonzero(logits >= log_odds(min(min_confidence, 0.2)))
     voters = voters[np.argsort(-logits[voters])[:_MAX_VOTES]]
-    at = (
-        np.column_stack(np.divmod(voters, cells.shape[2])[::-1]).astype(np.float32) + 0.5
-    ) * CELL_PX
-    votes = cells.reshape(len(cells), -1).T[voters]
-    scores = 1 / (1 + np.exp(-votes[:, 0]))
-    # Each row: left, top, right, bottom; the head's x and y; the body's x and y.
-    shapes = np.tile(at, 4) + votes[:, 1:] * np.array([-1, -1, 1, 1, 1, 1, 1, 1], np.float32)
-    pigs = []
+    scores, shapes = 1 / (1 + np.exp(-logits[voters])), shapes[voters]
+    confidences, pigs = [], []
     while len(scores) and scores[0] >= min_confidence:
         best = shapes[0]
         overlap = overlaps(best[None, :4], shapes[:, :4])[0]
@@ -69,7 +90,7 @@ def _count_votes(cells: Array, min_confidence: float) -> list[tuple[float, Array
         same = overlap > 0.25 + 1.5 * np.minimum(apart, 0.35)
         same[0] = True
         weights = same * (scores * overlap**2 + 1e-9) ** 2
-        merged = weights @ shapes / weights.sum()
-        pigs.append((float(scores[0]), merged[:4], merged[4:6]))
+        confidences.append(float(scores[0]))
+        pigs.append(weights @ shapes / weights.sum())
         scores, shapes = scores[~same], shapes[~same]
-    return pigs
+    return confidences, np.array(pigs)

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from herdmark.core.pigs import Pig
 from herdmark.core.tags import Spot
 
@@ -10,22 +12,43 @@ _MARGIN = 0.08
 """How far outside its box, in pig lengths, an ear may stick."""
 _MAX_TAG = 0.4
 """No tag is wider than this share of its pig."""
-_CLEAR_LEAD = 0.05
-"""How much nearer, in pig lengths, the wearer's head must be than any other's."""
+_EAR = 0.09
+"""How far a tag usually is from where the head is taken to be, in pig lengths."""
+_WRONG_END = 0.1
+"""The chance that the head is not where it is taken to be."""
+_TOUCH, _OFF_HER, _ANYWHERE, _POWER = 0.07, 0.003, 1.0, 2
+_UNSEEN = 0.1
+"""How well the tag fits a pig that has no box."""
 
 
-def wearer(tag: Spot, pigs: Sequence[Pig]) -> Pig | None:
-    """Of the pigs whose box holds the tag, the one with the nearest head; None for a toss-up."""
-    reaches = []
-    for pig in pigs:
+def wearers(tag: Spot, pigs: Sequence[Pig]) -> dict[int, float]:
+    """The chance that each pig wears the tag, by her place in `pigs`."""
+    fits = {}
+    for place, pig in enumerate(pigs):
         length = max(pig.width, pig.height)
         middle = pig.left + pig.width / 2, pig.top + pig.height / 2
         outside = max(
             abs(tag.x - middle[0]) - pig.width / 2, abs(tag.y - middle[1]) - pig.height / 2
         )
         if outside <= _MARGIN * length and tag.size < _MAX_TAG * length:
-            reaches.append((math.dist((tag.x, tag.y), pig.head or middle) / length, pig))
-    reaches.sort(key=lambda reach: reach[0])
-    if not reaches or (len(reaches) > 1 and reaches[1][0] - reaches[0][0] < _CLEAR_LEAD):
-        return None
-    return reaches[0][1]
+            margin = 2 * _MARGIN * length
+            head = 1.0
+            if pig.head:
+                reach = math.dist((tag.x, tag.y), pig.head) / length / _EAR
+                head = (1 + reach**2 / 6) ** -4 / (2 * math.pi * _EAR**2)
+            fit = _WRONG_END * length**2 / (pig.width + margin) / (pig.height + margin) + head
+            if pig.skin is not None:
+                away = np.hypot(*(pig.skin[:, :2] - (tag.x, tag.y)).T) / length / _TOUCH
+                fit = (fit + _ANYWHERE) * (
+                    _OFF_HER + (pig.skin[:, 2] * np.exp(-0.5 * away**2)).max(initial=0) ** _POWER
+                )
+            fits[place] = fit * pig.confidence
+    total = sum(fits.values()) + _UNSEEN
+    return {place: fit / total for place, fit in fits.items()}
+
+
+def wearer(tag: Spot, pigs: Sequence[Pig]) -> Pig | None:
+    """The pig that most likely wears the tag; None if there is none, or for a toss-up."""
+    chances = wearers(tag, pigs)
+    clear = (pigs[i] for i, chance in chances.items() if chance > 0.6 * sum(chances.values()))
+    return next(clear, None)

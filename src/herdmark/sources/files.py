@@ -46,20 +46,19 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() in PICTURES
 
 
-def media_files(path: Path) -> list[Path]:
+def media_files(path: Path, kinds: frozenset[str] = PICTURES | VIDEOS) -> list[Path]:
     """The file itself, or a folder's pictures and videos at any depth, in order of name."""
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a forbidden folder)
         return [path]
 
     media = (Path(file) for file in visible_files(path))
     media = (
-        file
-        for file in media
-        if file.suffix.lower() in PICTURES | VIDEOS and not file.stem.endswith(DRAWN)
+        file for file in media if file.suffix.lower() in kinds and not file.stem.endswith(DRAWN)
     )
     files = sorted(media, key=lambda file: (file.parent.parts, file.name))
     if not files:
-        raise UnreadableFileError(path, "no pictures or videos in this folder")
+        pictures = "pictures or " * bool(kinds & PICTURES)
+        raise UnreadableFileError(path, f"no {pictures}videos in this folder")
     return files
 
 
@@ -88,4 +87,4 @@ def frames(path: Path, fps: float | None = None, *, report_damage: bool = True) 
 
             yield from video_frames(path, fps, report_damage=report_damage)
     except OSError as error:
-        raise UnreadableFileError(path, (error.strerror or str(error)).lower()) from None
+        raise UnreadableFileError.of(path, error) from None

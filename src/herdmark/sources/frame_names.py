@@ -1,4 +1,4 @@
-"""What a depth file's name says: its station, its time, and perhaps its animal."""
+"""What a file's name says: its station or camera, its time, and perhaps its animal."""
 
 import re
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ _CODES = {
     "{unix}": r"(?P<unix>\d{1,10}(?:\.\d+)?)",
     "{unix_ms}": r"(?P<unix_ms>\d{1,13}(?:\.\d+)?)",
     "{station}": r"(?P<station>[^/]+?)",
+    "{camera}": r"(?P<camera>[^/]+?)",
     "{animal}": r"(?P<animal>[^/]+?)",
     "*": r"[^/]*?",
 }
@@ -59,7 +60,7 @@ class Names:
         if not match:
             return Name()
         fields = {name: text for name, text in match.groupdict().items() if text}
-        station = fields.get("station", "")
+        station = fields.get("station") or fields.get("camera", "")
         if match.re is _USUAL:
             station = _NOT_A_STATION.sub("", station).strip("_-. ")
         counter = (
@@ -77,6 +78,11 @@ class Names:
 
 def could_be_an_animal(folder: str) -> bool:
     return not _NOT_AN_ANIMAL.fullmatch(folder)
+
+
+def printable(name: str) -> str:
+    """For a file's name that is not valid text."""
+    return name.encode(errors="backslashreplace").decode()
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:

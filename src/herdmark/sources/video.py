@@ -2,16 +2,17 @@
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import av
 import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
+from herdmark.core.arrays import Image
 from herdmark.core.errors import UnreadableFileError
 from herdmark.core.frames import Frame
 
@@ -25,71 +26,106 @@ _OPTIONS = {
 }
 _REORDER_S = 0.3
 """A smaller jump in time may only be frames that are stored out of order."""
-_TIME_SLACK_S = 0.002
+NO_FRAME = "no frame of this video can be decoded"
+TIME_SLACK_S = 0.002
 """Some containers round times to the millisecond."""
 
 
+Damage: TypeAlias = tuple[float, float | None]
+"""The start and end of a damaged stretch; None if it lasts to the end."""
+Packets: TypeAlias = Iterable["av.Packet[Any] | None"]
+"""None stands wherever the file lacks some."""
+
+
 def video_frames(path: Path, fps: float | None, *, report_damage: bool) -> Iterator[Frame]:
+    def damaged(stretch: Damage) -> None:
+        if report_damage:
+            log_damage(path, *stretch)
+
+    with opened(path) as container:
+        last_slot, reformatter = None, VideoReformatter()
+        for index, time_s, frame in numbered(container, packets(container), damaged):
+            slot = index if fps is None else math.floor((time_s + TIME_SLACK_S) * fps)
+            if slot != last_slot:
+                yield Frame(str(path), index, time_s, pixels(frame, reformatter, "bgr24"))
+            last_slot = slot
+        if last_slot is None:
+            raise UnreadableFileError(path, NO_FRAME)
+
+
+def log_damage(path: Path, start_s: float, end_s: float | None) -> None:
+    end = "the end" if end_s is None else f"{end_s:.2f} s"
+    log.warning("%s: skipped damaged video from %.2f s to %s", path, start_s, end)
+
+
+def opened(path: Path) -> InputContainer:
     try:
+        if path.stat().st_size == 0:
+            raise UnreadableFileError(path, "the file is empty")
         container = av.open(f"file:{path}", container_options=_OPTIONS)
-    except av.FFmpegError as error:
-        if isinstance(error, OSError):
-            raise
+    except OSError as error:
+        raise UnreadableFileError.of(path, error) from None
+    except av.FFmpegError:
         raise UnreadableFileError(
             path, "not a picture or video, or one that was never finished"
         ) from None
-    with container:
-        if not container.streams.video or container.streams.video[0].codec_context is None:
-            raise UnreadableFileError(path, "holds no video that can be decoded")
-        last_slot, reformatter = None, VideoReformatter()
-        for index, time_s, frame in _numbered(container, path, report_damage):
-            slot = index if fps is None else math.floor((time_s + _TIME_SLACK_S) * fps)
-            if slot != last_slot:
-                image = reformatter.reformat(frame, format="bgr24").to_ndarray()
-                upright = np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
-                yield Frame(str(path), index, time_s, upright)
-            last_slot = slot
-        if last_slot is None:
-            raise UnreadableFileError(path, "no frame of this video can be decoded")
+    if not container.streams.video or container.streams.video[0].codec_context is None:
+        container.close()
+        raise UnreadableFileError(path, "holds no video that can be decoded")
+    return container
 
 
-def _numbered(
-    container: InputContainer, path: Path, report_damage: bool
-) -> Iterator[tuple[int, float, av.VideoFrame]]:
-    """Each sound frame with its index and time. Lost frames keep their indices."""
+def pixels(
+    frame: av.VideoFrame, reformatter: VideoReformatter, form: str, most_px: float = math.inf
+) -> Image:
+    """The way up that a player shows it, and no longer than `most_px`."""
+    zoom = min(most_px / max(frame.width, frame.height), 1)
+    width, height = (max(round(side * zoom), 1) for side in (frame.width, frame.height))
+    blend = "AREA" if zoom < 1 else None
+    image = reformatter.reformat(
+        frame, width, height, form, interpolation=blend, threads=1
+    ).to_ndarray()
+    return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
+
+
+def timing(container: InputContainer) -> tuple[float, float]:
+    """The timestamp at which the video starts, and the usual time between frames."""
     stream = container.streams.video[0]
-    step_s = 1 / float(stream.average_rate or stream.guessed_rate or 25)
-    start_s = (
-        float(stream.start_time * stream.time_base)
-        if stream.start_time and stream.time_base
-        else 0.0
-    )
-    index, last_s, damaged = -1, -step_s, False
+    start_s = float(stream.start_time * stream.time_base) if stream.start_time else 0.0
+    return start_s, 1 / float(stream.average_rate or stream.guessed_rate or 25)
 
-    for frame in _decoded(container):
+
+def numbered(
+    container: InputContainer,
+    source: Packets,
+    report: Callable[[Damage], None],
+    first: tuple[int, float] = (0, 0.0),
+) -> Iterator[tuple[int, float, av.VideoFrame]]:
+    """Each sound frame with its index and time, from the `first`'s. Lost frames keep theirs."""
+    start_s, step_s = timing(container)
+    index, last_s, damaged = first[0] - 1, first[1] - step_s, False
+    for frame in _decoded(container, source):
         # What follows a broken frame is built on it, up to the next keyframe.
         if frame is None or frame.is_corrupt or (damaged and not frame.key_frame):
             damaged = True
             continue
         time_s = last_s + step_s if frame.time is None else frame.time - start_s
         lost = max(round((time_s - last_s) / step_s) - 1, 0) if damaged else 0
-        if damaged and report_damage:
-            log.warning(
-                "%s: skipped damaged video from %.2f s to %.2f s", path, last_s + step_s, time_s
-            )
+        if damaged:
+            report((last_s + step_s, time_s))
         index, last_s, damaged = index + 1 + lost, time_s, False
         yield index, time_s, frame
-    if damaged and index >= 0 and report_damage:
-        log.warning("%s: skipped damaged video from %.2f s to the end", path, last_s + step_s)
+    if damaged and index >= 0:
+        report((last_s + step_s, None))
 
 
-def _decoded(container: InputContainer) -> Iterator[av.VideoFrame | None]:
+def _decoded(container: InputContainer, source: Packets) -> Iterator[av.VideoFrame | None]:
     """Frames in order, and None wherever something was lost."""
     decoder = container.streams.video[0].codec_context
     # Decoding frames side by side would report an error some frames after its place.
     decoder.thread_type = "SLICE"
     broken = False
-    for packet in _packets(container):
+    for packet in source:
         if broken and (packet is None or not packet.is_keyframe):
             continue
         broken = packet is None or packet.is_corrupt
@@ -105,8 +141,7 @@ def _decoded(container: InputContainer) -> Iterator[av.VideoFrame | None]:
         yield from decoder.decode(None)
 
 
-def _packets(container: InputContainer) -> Iterator["av.Packet[Any] | None"]:
-    """The video's packets, and None wherever the file lacks some."""
+def packets(container: InputContainer) -> Packets:
     stream = container.streams.video[0]
     count, decoded_s, shown_s, next_byte = 0, 0.0, 0.0, math.inf
     try:
@@ -117,7 +152,7 @@ def _packets(container: InputContainer) -> Iterator["av.Packet[Any] | None"]:
             decode_s, show_s, length_s = (float((tick or 0) * packet.time_base) for tick in ticks)
             # Without an index, FFmpeg passes over damage in silence. It shows as unread bytes
             # together with missing time, where a variable frame rate shows as time alone.
-            jumped = decode_s > decoded_s + _TIME_SLACK_S or show_s > shown_s + _REORDER_S
+            jumped = decode_s > decoded_s + TIME_SLACK_S or show_s > shown_s + _REORDER_S
             if jumped and not stream.frames and (packet.pos or 0) > next_byte:
                 yield None
             decoded_s, shown_s = (

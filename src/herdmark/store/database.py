@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from herdmark.core.arrays import Array
-from herdmark.core.errors import HerdmarkError
+from herdmark.core.errors import BusyBarnError, HerdmarkError
 from herdmark.store.schema import migrate
 
 FILE = "barn.sqlite"
@@ -25,7 +25,7 @@ def connect(folder: Path, mode: Mode) -> Iterator[sqlite3.Connection]:
     if mode == "create":
         folder.mkdir(parents=True, exist_ok=True)
     elif not path.is_file():
-        raise HerdmarkError(f"{folder}: no barn here; `herdmark visits` makes one")
+        raise HerdmarkError(f"{folder}: no barn here; `herdmark track` or `visits` makes one")
     try:
         with ExitStack() as stack:
             if mode != "read":
@@ -36,7 +36,7 @@ def connect(folder: Path, mode: Mode) -> Iterator[sqlite3.Connection]:
                 db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
             yield db
     except Timeout:
-        raise HerdmarkError(f"{folder}: another herdmark is writing to this barn") from None
+        raise BusyBarnError(f"{folder}: another herdmark is writing to this barn") from None
     except sqlite3.Error as error:
         raise HerdmarkError(f"{path}: {error}") from error
 

@@ -51,6 +51,47 @@ MIGRATIONS = (
     );
     CREATE INDEX visits_by_time ON visits (start, station);
     CREATE INDEX visits_labelled ON visits (animal, start) WHERE basis != 'back';
+
+    -- Video. Arrays are rows of the types in core/tracks.py, in each camera's first picture size.
+    CREATE TABLE cameras (name TEXT PRIMARY KEY, width INTEGER, height INTEGER, still BLOB);
+    CREATE TABLE videos (
+        key INTEGER PRIMARY KEY, camera TEXT NOT NULL, file TEXT NOT NULL, start REAL NOT NULL,
+        end REAL NOT NULL, frames INTEGER NOT NULL, reels INTEGER NOT NULL,
+        finished INTEGER NOT NULL, fingerprint TEXT NOT NULL, version TEXT NOT NULL,
+        weights TEXT NOT NULL
+    );
+    CREATE INDEX videos_by_time ON videos (camera, end, start);
+    CREATE INDEX videos_by_fingerprint ON videos (fingerprint);
+    CREATE TABLE faults (
+        camera TEXT NOT NULL, start REAL, end REAL, kind TEXT NOT NULL, file TEXT NOT NULL,
+        note TEXT
+    );
+    CREATE INDEX faults_by_file ON faults (file);
+    CREATE TABLE clips (
+        key INTEGER PRIMARY KEY, numbers INTEGER NOT NULL, video INTEGER NOT NULL REFERENCES videos,
+        camera TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, frames BLOB NOT NULL,
+        boxes BLOB NOT NULL, pieces BLOB NOT NULL, tags BLOB NOT NULL
+    );
+    CREATE INDEX clips_by_time ON clips (camera, start, end);
+    CREATE TABLE crops (
+        camera TEXT, slot INTEGER, number TEXT, clip INTEGER NOT NULL REFERENCES clips,
+        sighting INTEGER NOT NULL, jpeg BLOB NOT NULL, PRIMARY KEY (camera, slot, number)
+    );
+    CREATE TABLE corrections (
+        said INTEGER NOT NULL, camera TEXT NOT NULL, time REAL NOT NULL,
+        x0 REAL NOT NULL, y0 REAL NOT NULL, x1 REAL NOT NULL, y1 REAL NOT NULL, animal TEXT
+    );
+    CREATE INDEX corrections_by_time ON corrections (camera, time);
+
+    -- What follows from it.
+    CREATE TABLE namings (
+        key INTEGER PRIMARY KEY REFERENCES clips, animals TEXT NOT NULL, named BLOB NOT NULL,
+        bridges BLOB NOT NULL, reads BLOB NOT NULL
+    );
+    CREATE TABLE blocks (
+        camera TEXT, block INTEGER, given TEXT NOT NULL, outcome TEXT NOT NULL,
+        animals TEXT NOT NULL, PRIMARY KEY (camera, block)
+    ) WITHOUT ROWID;
     """,
 )
 """The one at place n takes a barn from format n to n + 1. A released one is never edited."""

@@ -68,6 +68,14 @@ def _material(rng: Rng, side_px: int, textures: Sequence[Image]) -> Image:
     return np.asarray(mottle[..., None] * building_colour(rng), np.float32)
 
 
+def slatted_concrete(rng: Rng, size: tuple[int, int], pig_px: float) -> Image:
+    """A plain floor of `size` (width, height), as floats."""
+    width, height = size
+    concrete = 1 + sum(clouds(rng, (height, width), px) * 0.04 for px in (2, 25, 250))
+    gaps = slots(rng, max(size), pig_px * 1.5)[:height, :width]
+    return np.asarray((concrete * (1 - 0.7 * gaps))[..., None] * (98, 108, 112), np.float32)
+
+
 def slots(rng: Rng, side_px: int, pig_px: float) -> Image:
     """The gaps of a slatted floor, 0 to 1."""
     u, along = rng.uniform, np.arange(side_px, dtype=np.float32)

@@ -96,11 +96,11 @@ class _Studio:
 def pen_scene(rng: Rng, props: Props, side_px: int, pig_px: float) -> PenScene:
     """A square picture of a pen, before any camera faults. A pig is about `pig_px` long."""
     u = rng.uniform
-    flat = rng.random() < 0.2
+    flat = rng.random() < 0.35
     tilt = abs(rng.normal(0, 0.14)) if flat or rng.random() < 0.5 else u(0.35, 1.05)
     half = np.maximum(side_px / pig_px * u(0.3, 0.65, 2), 1.1)
     studio = _Studio(rng, side_px, pig_px, tilt, half * u(-0.3, 0.3, 2))
-    places = _crowd(rng, props.pigs, half) if rng.random() > 0.02 else []
+    places = _crowd(rng, props.pigs, half, flat) if rng.random() > 0.02 else []
     herd_colour, coloured = skin_colour(rng), pick(rng, [0, 0, 0, 0, 0.1, 0.3, 0.9])
     meshes, boxes, heads = [], [], []
     for label, (pig, heading, position, scale) in enumerate([] if flat else places, 1):
@@ -142,12 +142,13 @@ def pen_scene(rng: Rng, props: Props, side_px: int, pig_px: float) -> PenScene:
 
 
 def _crowd(
-    rng: Rng, pigs: Sequence[PosedPig], half: Array
+    rng: Rng, pigs: Sequence[PosedPig], half: Array, flat: bool
 ) -> list[tuple[PosedPig, float, Array, float]]:
     """Pigs with a heading, position and scale each. They like to lie flank to flank."""
     u = rng.uniform
     wanted = min(int(half.prod() * 4 * u(0.4, 2.6)) + 1, 38)
-    huddle, squeeze = pick(rng, [0.4, 0.8, 0.92, 0.97]), u(0.62, 0.9)
+    huddle, squeeze = pick(rng, [0.4, 0.8, 0.92, 0.97]), u(0.45 if flat else 0.62, 0.9)
+    climbing = pick(rng, [0.05, 0.05, 0.3])
     places: list[tuple[PosedPig, float, Array, float]] = []
     taken = np.empty((0, 3))
     for _ in range(wanted * 12):
@@ -171,9 +172,9 @@ def _crowd(
         apart = np.linalg.norm(discs[:, None, :2] - taken[:, :2], axis=2) / (
             discs[:, 2:] + taken[:, 2]
         )
-        nearest, climbs = apart.min(initial=9), rng.random() < 0.05
+        nearest, climbs = apart.min(initial=9), rng.random() < climbing
         if (np.abs(discs[:, :2]) + discs[:, 2:] < half).all() and nearest > (
-            0.5 if climbs else squeeze
+            0.35 if climbs else squeeze
         ):
             places.append((pig, heading, np.array([*at, 0.13 * (nearest < squeeze)]), scale))
             taken = np.vstack([taken, discs])

@@ -10,18 +10,12 @@ import numpy as np
 from herdmark.core.arrays import Array, Image
 from herdmark.core.truth import TrueTag
 from herdmark.synth.brush import as_bytes, blur, overlap
-from herdmark.synth.chance import clouds, grain, pick, rotation
-from herdmark.synth.floors import slots
+from herdmark.synth.chance import grain, pick, rotation
+from herdmark.synth.floors import slatted_concrete
 from herdmark.synth.sprites import Sprite, drawn_pig, lay
 from herdmark.synth.tag_faces import TagFace, tag_face
-from herdmark.synth.tag_painting import paint_tag, placement
+from herdmark.synth.tag_painting import PLASTICS, paint_tag, placement
 from herdmark.synth.typefaces import stroke_typeface
-
-PLASTICS = {
-    "yellow": (50, 215, 235), "green": (110, 200, 70), "blue": (230, 170, 80),
-    "orange": (50, 140, 245), "red": (70, 70, 230), "purple": (215, 130, 180),
-    "white": (235, 238, 238),
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -51,9 +45,7 @@ class PenVideo:
         columns = math.ceil(math.sqrt(len(numbers) * width / height))
         cell = np.array([width / columns, height / math.ceil(len(numbers) / columns)])
         self._pig_px, self._tag_px = min(cell.min() * 0.8, 300), tag_px
-        concrete = 1 + sum(clouds(rng, (height, width), px) * 0.04 for px in (2, 25, 250))
-        gaps = slots(rng, max(size), self._pig_px * 1.5)[:height, :width]
-        self._floor = ((concrete * (1 - 0.7 * gaps))[..., None] * (98, 108, 112)).astype(np.float32)
+        self._floor = slatted_concrete(rng, size, self._pig_px)
         typeface = stroke_typeface(rng)
         self._walkers = [
             _Walker(

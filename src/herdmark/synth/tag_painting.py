@@ -10,6 +10,12 @@ from herdmark.synth.brush import blend, blur
 from herdmark.synth.chance import rotation
 from herdmark.synth.tag_faces import WIDTH_PX, TagFace
 
+PLASTICS = {
+    "yellow": (50, 215, 235), "green": (110, 200, 70), "blue": (230, 170, 80),
+    "orange": (50, 140, 245), "red": (70, 70, 230), "purple": (215, 130, 180),
+    "white": (235, 238, 238),
+}  # fmt: skip
+
 
 def placement(
     face: TagFace,

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from herdmark.core.arrays import Array, Image
+from herdmark.core.tags import Reading
 
 SQUARE_PX = 40
 SQUARE_TAG_PX = 24
@@ -70,7 +71,15 @@ def flipped(upright: Image, view: int) -> Image:
     return upright[::down, ::across]
 
 
-def portrait(image: Image, centre: tuple[float, float], size: float, line: Array) -> Image:
+def as_read(line: Array, reading: Reading) -> Array:
+    """`line` the way round that `reading` takes it."""
+    way_up = -1 if reading.upside_down else 1
+    return line * (-way_up if reading.mirrored else way_up, way_up, 1)
+
+
+def portrait(
+    image: Image, centre: tuple[float, float], size: float, line: Array, side_px: int = 128
+) -> Image:
     """A whole tag, upright and unmirrored, for a person to look at."""
     axes = line[:, :2] / np.linalg.norm(line[:, :2], axis=0) * size
-    return cut(image, np.column_stack([axes, centre]), (128, 128), (0.75, 0.75))
+    return cut(image, np.column_stack([axes, centre]), (side_px, side_px), (0.75, 0.75))

@@ -1,6 +1,6 @@
 """Weighing the ways of reading a tag into one chance for each number."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
@@ -38,6 +38,21 @@ def weigh(readings: Sequence[Reading], mirror_log_odds: float) -> tuple[dict[str
         key=lambda pair: pair[0] * pair[1].numbers.get(best, 1e-6),
     )
     return dict(numbers), chosen
+
+
+def condensed(readings: Sequence[Reading], most: int = 4) -> tuple[Reading, ...]:
+    """One reading for each kind of camera, with only its likeliest numbers. They weigh alike."""
+    kept = []
+    for mirrored in (False, True):
+        alike = [reading for reading in readings if reading.mirrored == mirrored]
+        weight, numbers = sum(reading.weight for reading in alike), Counter[str]()
+        for reading in alike:
+            numbers.update(
+                {n: p * reading.weight / (weight or 1) for n, p in reading.numbers.items()}
+            )
+        best = {number: round(p, 4) for number, p in numbers.most_common(most) if p > 0.002}
+        kept.append(Reading(False, mirrored, round(weight, 5), best))
+    return tuple(kept)
 
 
 def wary_of_turning(readings: Sequence[Reading]) -> tuple[Reading, ...]:

@@ -15,6 +15,7 @@ from herdmark.synth.brush import blend, fill
 from herdmark.synth.camera import motion_blur, photograph
 from herdmark.synth.chance import Rng, blotches, clouds, log_uniform, pick
 from herdmark.synth.pen_scenes import PenScene
+from herdmark.synth.tag_painting import PLASTICS
 from herdmark.training.backbone import pretrained_stages
 from herdmark.training.fitting import Batch, Network, stack
 from herdmark.training.layers import Residual, conv
@@ -38,7 +39,7 @@ class PigNetwork(Network):
         self.from_8, self.from_16, self.from_32 = conv(64, 48, 1), conv(96, 96, 1), conv(128, 96, 1)
         self.at_16 = nn.Sequential(Residual(conv(96, 96)), conv(96, 48, 1))
         self.at_8 = nn.Sequential(conv(48, 48), Residual(conv(48, 48)))
-        self.head = nn.Conv2d(48, 9, 1)
+        self.head = nn.Conv2d(48, 10, 1)
         nn.init.zeros_(self.head.weight)
 
     def train(self, mode: bool = True) -> Self:
@@ -47,16 +48,16 @@ class PigNetwork(Network):
         return self
 
     def forward(self, pictures: Tensor) -> Tensor:
-        """From RGB bytes to, for each cell: a logit, then in pixels the distances to the box's four
-        sides and the offsets of the pig's head and of the middle of what shows of it."""
+        """From RGB bytes to, for each cell: a logit; in pixels, the distances to the box's four
+        sides and the offsets of the pig's head and of the middle of what shows of it; and the logit
+        that the cell shows a pig at all."""
         at_8 = self.backbone[1](self.backbone[0]((pictures.permute(0, 3, 1, 2).float() - 114) / 58))
         at_16 = self.backbone[2](at_8)
         at_32 = self.from_32(self.backbone[3](at_16))
         at_16 = self.at_16(self.from_16(at_16) + f.interpolate(at_32, scale_factor=2.0))
         out = self.head(self.at_8(self.from_8(at_8) + f.interpolate(at_16, scale_factor=2.0)))
-        return torch.cat(
-            [out[:, :1] - 2, f.softplus(out[:, 1:5] + 0.5) * _UNIT_PX, out[:, 5:] * _UNIT_PX / 2], 1
-        )
+        sides, points = f.softplus(out[:, 1:5] + 0.5) * _UNIT_PX, out[:, 5:9] * _UNIT_PX / 2
+        return torch.cat([out[:, :1] - 2, sides, points, out[:, 9:]], 1)
 
     def losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         out, cells = self(batch["picture"]).permute(0, 2, 3, 1), batch["cells"]
@@ -76,7 +77,7 @@ class PigNetwork(Network):
         score = f.binary_cross_entropy_with_logits(out[..., 0], wanted, reduction="none") * focus
         known = truth[:, 5:9].isfinite()
         points = (
-            (guess[:, 5:] - truth[:, 5:9].nan_to_num()).abs()
+            (guess[:, 5:9] - truth[:, 5:9].nan_to_num()).abs()
             * known
             / area(truth[:, 1:5]).sqrt()[:, None]
         )
@@ -84,7 +85,8 @@ class PigNetwork(Network):
             "score": 3 * score.sum() / wanted.sum().clamp(min=20),
             "box": 2 * (weight * -overlap.clamp(min=1e-3).log()).sum(),
             "head": 0.8 * (weight * points[:, :2].sum(1)).sum(),
-            "middle": (weight * points[:, 2:].sum(1)).sum(),
+            "middle": 2 * (weight * points[:, 2:].sum(1)).sum(),
+            "skin": f.binary_cross_entropy_with_logits(out[..., 9], (core != 0).float()),
         }
 
 
@@ -110,7 +112,22 @@ def _sample(rng: Rng, scene: PenScene) -> dict[str, object]:
     if rng.random() < 0.15:
         _mask_off(rng, image, owners, boxes)
     heads = scene.heads @ linear.T + matrix[:, 2]
+    if rng.random() < 0.6:
+        _add_tags(rng, image, owners, boxes, heads)
     return {"picture": _develop(rng, image)[..., ::-1], "cells": _targets(owners, boxes, heads)}
+
+
+def _add_tags(rng: Rng, image: Image, owners: Image, boxes: Array, heads: Array) -> None:
+    """Spots of plastic beside some of the heads that show. Each belongs to its wearer."""
+    colour = np.array(pick(rng, list(PLASTICS.values()))) * rng.uniform(0.6, 1)
+    for label, (box, head) in enumerate(zip(boxes, heads, strict=True), 1):
+        if rng.random() < 0.4 and ((head >= 0) & (head < _SIDE_PX)).all():
+            length = np.hypot(*(box[2:] - box[:2]))
+            if owners[int(head[1]), int(head[0])] == label:
+                at = (head + rng.normal(0, 0.045, 2) * length).tolist()
+                spot = at, (rng.uniform((0.06, 0.03), 0.11) * length).tolist(), rng.uniform(0, 180)
+                cv2.ellipse(image, spot, colour.tolist(), cv2.FILLED, cv2.LINE_AA)
+                cv2.ellipse(owners, spot, label, cv2.FILLED)
 
 
 def _mask_off(rng: Rng, image: Image, owners: Image, boxes: Array) -> None:
@@ -165,7 +182,9 @@ def _targets(owners: Image, boxes: Array, heads: Array) -> Array:
         precision = np.linalg.inv(offsets.T @ offsets / len(at) + 6 * np.eye(2))
         core = np.exp(-0.55 * (offsets @ precision * offsets).sum(1))
         sides = np.hstack([at - box[:2], box[2:] - at]).clip(0.5)
+        # Cells at the edge matter too: tags lie there, and their votes say whose a tag is.
+        weight = (core + 0.25) / (core + 0.25).sum() ** 0.7
         cells[rows, columns] = np.column_stack(
-            [core, sides, heads[label - 1] - at, -offsets, core / core.sum() ** 0.7]
+            [core + 1e-6, sides, heads[label - 1] - at, -offsets, weight]
         )
     return cells

@@ -15,10 +15,13 @@ from herdmark.backs.surface import SurfaceBackbone
 from herdmark.core.backbone import Backbone
 from herdmark.core.errors import HerdmarkError
 from herdmark.formats.settings_file import Settings, load_settings
+from herdmark.store.clips import Clips
+from herdmark.store.corrections import Corrections
 from herdmark.store.database import Mode, connect, recall, remember
 from herdmark.store.decisions import Decisions
 from herdmark.store.evidence import Evidence
 from herdmark.store.galleries import Galleries
+from herdmark.store.videos import Videos
 
 
 @dataclass(frozen=True)
@@ -32,24 +35,47 @@ class Barn:
     evidence: Evidence
     galleries: Galleries
     decisions: Decisions
+    videos: Videos
+    clips: Clips
+    corrections: Corrections
+
+    def refuse_own(self, output: Path | None) -> None:
+        own = output and output.resolve().parent == self.folder.resolve()
+        if output and own and output.name.startswith(("barn.sqlite", "barn.toml")):
+            raise HerdmarkError(f"{output}: the output would replace the barn's own file")
 
     def settings_text(self) -> str:
-        """All that bears on a decision, as JSON."""
+        """All that bears on the name of a visit, as JSON."""
         clocks = {station: vars(clock) for station, clock in self.evidence.clocks().items()}
-        chosen = self.settings.model_dump(mode="json", exclude_none=True)
+        chosen = self.settings.model_dump(
+            mode="json", exclude_none=True, exclude={"video", "cameras"}
+        )
         return json.dumps({**chosen, "zone": self.zone.key, "clocks": clocks}, sort_keys=True)
 
 
 @contextmanager
-def open_barn(folder: Path, mode: Mode, backbone: Backbone | None = None) -> Iterator[Barn]:
-    """A barn keeps the zone and the backbone with which its first evidence came."""
-    settings, backbone = load_settings(folder / "barn.toml"), backbone or SurfaceBackbone()
+def open_barn(
+    folder: Path,
+    mode: Mode,
+    backbone: Backbone | None = None,
+    *,
+    backs: bool = True,
+    like: Path | None = None,
+) -> Iterator[Barn]:
+    """A barn keeps the zone and the backbone with which its first evidence came.
+
+    A job that leaves `backs` alone may open it with any backbone. `like` is another folder whose
+    settings to use.
+    """
+    folder_of_settings, backbone = like or folder, backbone or SurfaceBackbone()
+    settings = load_settings(folder_of_settings / "barn.toml")
     # The matrices are so small that threads slow them down.
     with connect(folder, mode) as db, threadpool_limits(None if mode == "read" else 1, "blas"):
-        evidence = Evidence(db)
+        evidence, videos = Evidence(db), Videos(db)
         if mode != "read" and evidence.is_empty():
             with db:
-                remember(db, "zone", (settings.zone or _own_zone()).key)
+                if not videos.cameras():
+                    remember(db, "zone", (settings.zone or _own_zone()).key)
                 remember(db, "backbone", backbone.name)
         zone = ZoneInfo(recall(db, "zone", "UTC"))
         if mode != "read":
@@ -59,12 +85,13 @@ def open_barn(folder: Path, mode: Mode, backbone: Backbone | None = None) -> Ite
                     f"{settings.zone.key}; "
                     "change that back, or start a new barn"
                 )
-            if (own := recall(db, "backbone")) != backbone.name:
+            if backs and (own := recall(db, "backbone")) != backbone.name:
                 raise HerdmarkError(
                     f"{folder}: it holds backs of the {own} backbone, which {backbone.name} "
                     "cannot use; start a new barn"
                 )
-        yield Barn(folder, settings, zone, backbone, db, evidence, Galleries(db), Decisions(db))
+        stores = evidence, Galleries(db), Decisions(db), videos, Clips(db), Corrections(db)
+        yield Barn(folder_of_settings, settings, zone, backbone, db, *stores)
 
 
 def backbone_name(folder: Path) -> str:

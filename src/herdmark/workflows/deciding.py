@@ -7,6 +7,7 @@ from herdmark.core.pigs import Pig
 from herdmark.core.tags import TagEvidence, TagRead
 from herdmark.identity.roster import Roster
 from herdmark.tags.colour import colour_name
+from herdmark.tags.crops import as_read
 from herdmark.tags.mirroring import Mirroring
 from herdmark.tags.verdict import digit_chances, likeliest, weigh
 from herdmark.workflows.footage import Seen
@@ -37,8 +38,7 @@ class Judge:
         # The picture alone picks the number. The roster only has a say in how sure it is.
         number, _ = likeliest(numbers)
         confidence = self.roster.confidence(number, numbers)
-        way_up = -1 if reading.upside_down else 1
-        line = tag.pose.line * (-way_up if reading.mirrored else way_up, way_up, 1)
+        line = as_read(tag.pose.line, reading)
         spot, pig = tag.pose.spot, tag.pig
         return TagRead(
             file=seen.file,

@@ -25,8 +25,8 @@ def drawn(
     results: Iterator[Seen[T]], footage: Footage, out: Path, paint: Callable[[Image, T], Image]
 ) -> Iterator[Seen[T]]:
     """Pass `results` on, and save each frame as `paint` draws it. `out` is a file or a folder."""
-    targets = _targets(footage.files if footage.image is None else [Path("frame.png")], out)
-    return _saving(results, footage, targets, paint)
+    files = footage.files if footage.image is None else [Path("frame.png")]
+    return _saving(results, footage, drawing_paths(files, out), paint)
 
 
 def _saving(
@@ -54,7 +54,7 @@ def _saving(
                     yield seen
 
 
-def _targets(files: list[Path], out: Path) -> dict[Path, Path]:
+def drawing_paths(files: list[Path], out: Path) -> dict[Path, Path]:
     """Where each file's drawing goes. No two share a name, and none replaces footage."""
     if out.suffix.lower() in PICTURES | VIDEOS and not out.is_dir():
         if len(files) > 1:

@@ -1,4 +1,4 @@
-"""`herdmark export`: what a barn holds, as rows."""
+"""`herdmark export visits`: a barn's feeder visits, as rows."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,12 +38,7 @@ def export_visits(
     if format not in FORMATS:
         raise HerdmarkError(f"expected a format among {', '.join(FORMATS)}, but found {format!r}")
     with open_barn(Path(barn), "read") as opened:
-        if (
-            file
-            and file.resolve().parent == opened.folder.resolve()
-            and file.name.startswith(("barn.sqlite", "barn.toml"))
-        ):
-            raise HerdmarkError(f"{file}: the output would replace the barn's own file")
+        opened.refuse_own(file)
         rows = opened.decisions.visits(opened.zone)
         if format == "icar":
             with output(file, binary=False) as text:

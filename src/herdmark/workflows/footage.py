@@ -35,12 +35,16 @@ class Seen(Generic[T]):
         return str(Path(self.file).parent) if is_picture(Path(self.file)) else self.file
 
 
+def check_rate(name: str, rate: float | None) -> None:
+    if rate is not None and not 0 < rate < math.inf:
+        raise HerdmarkError(f"{name} must be a number above 0, not {rate}")
+
+
 class Footage:
     """The frames of a source: all of them, or `fps` a second."""
 
     def __init__(self, source: Source, fps: float | None, watcher: Watcher | None) -> None:
-        if fps is not None and not 0 < fps < math.inf:
-            raise HerdmarkError(f"fps must be a number above 0, not {fps}")
+        check_rate("fps", fps)
         self.fps, self._watcher = fps, watcher or Watcher()
         self.image = as_bgr(source) if isinstance(source, np.ndarray) else None
         self.files: list[Path] = []

@@ -14,7 +14,7 @@ from herdmark.store.decisions import UNTIMED
 from herdmark.workflows.shots import Shot
 
 BATCH = 32
-_CLIPPED = 0.3
+CLIPPED = 0.3
 """A frame is passed over if this share of its middle is too near for the camera to measure."""
 _SOMETHING_NEAR = 0.15
 
@@ -30,7 +30,7 @@ class Measured:
 def looked_at(depth: Depth, backbone: Backbone) -> tuple[bool, Array | None]:
     """Whether an animal is there, and what shows of her back."""
     blind = blind_share(depth)
-    look = None if blind > _CLIPPED else backbone.look(depth)
+    look = None if blind > CLIPPED else backbone.look(depth)
     return look is not None or blind > _SOMETHING_NEAR, look
 
 

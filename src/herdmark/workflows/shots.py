@@ -13,7 +13,7 @@ from herdmark.core.errors import UnreadableFileError
 from herdmark.core.times import in_order, is_repeated, seconds
 from herdmark.sources.depth_files import sidecar
 from herdmark.sources.depth_folders import DepthLoader, depth_files
-from herdmark.sources.frame_names import Name, Names, could_be_an_animal
+from herdmark.sources.frame_names import Name, Names, could_be_an_animal, printable
 from herdmark.sources.recordings import RECORDINGS, recorded_frames
 from herdmark.sources.sorted_folders import ONLY_STATION, animals_of_folders, names_its_animal
 from herdmark.store.decisions import UNTIMED
@@ -113,7 +113,7 @@ class Shots:
         if names_its_animal(folder.rpartition(os.sep)[2], name.station):
             station, animal = ONLY_STATION, animal or name.station
         listed = Listed(
-            _printable(station), seconds(moment, self._barn.zone), name.serial, folder, base, animal
+            printable(station), seconds(moment, self._barn.zone), name.serial, folder, base, animal
         )
         if is_repeated(moment, self._barn.zone):
             self._repeated[station, moment.date()].append((listed, moment))
@@ -136,17 +136,17 @@ class Shots:
             with file.open("rb") as content:
                 serial = zlib.crc32(content.read(_FINGERPRINT_BYTES))
         except OSError as error:
-            self._watcher.failed(UnreadableFileError(file, (error.strerror or str(error)).lower()))
+            self._watcher.failed(UnreadableFileError.of(file, error))
             return None
         # A person may enrol the same frames again after a rollback withdrew them.
         attempt = self._barn.evidence.withdrawals() if self._animal else 0
         visit = zlib.crc32(os.fsencode(f"{animal}/{file.parent.name}/{attempt}"))
         return Listed(
-            UNTIMED, visit, serial, str(file.absolute().parent), file.name, _printable(animal)
+            UNTIMED, visit, serial, str(file.absolute().parent), file.name, printable(animal)
         )
 
     def _recorded(self, path: Path, name: Name) -> Iterable[Shot]:
-        station = _printable(name.station or _station_of(str(path.absolute().parent)))
+        station = printable(name.station or _station_of(str(path.absolute().parent)))
         start = seconds(name.moment, self._barn.zone) if name.moment else None
         for time, depth in recorded_frames(path, start):
             yield Shot.loaded(station, round(time, 3), depth, self._animal or name.animal)
@@ -167,7 +167,3 @@ def _station_of(folder: str) -> str:
         if part.lower().startswith(("cam", "station", "feeder"))
     )
     return next(named, ONLY_STATION)
-
-
-def _printable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

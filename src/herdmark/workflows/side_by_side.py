@@ -21,7 +21,7 @@ _MAX_WORKERS = 8
 
 def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
     """Each item with its result, on threads. Only a few are taken ahead, so memory stays flat."""
-    with ThreadPoolExecutor(_workers()) as pool:
+    with ThreadPoolExecutor(workers()) as pool:
         yield from _in_order(pool, work, items)
 
 
@@ -30,13 +30,13 @@ def in_processes(
 ) -> Iterator[tuple[T, R]]:
     """The same for work that holds Python's lock. The first `worth_it` are done here."""
     items = iter(items)
-    for item in islice(items, worth_it if _workers() > 1 else None):
+    for item in islice(items, worth_it if workers() > 1 else None):
         yield item, work(item)
     if first := list(islice(items, 1)):
         from loky import ProcessPoolExecutor
 
         with ProcessPoolExecutor(
-            _workers(),
+            workers(),
             initializer=_start_worker,
             initargs=(os.getpid(),),
             env={"OPENBLAS_NUM_THREADS": "1"},
@@ -57,7 +57,7 @@ def _start_worker(parent: int) -> None:
     cv2.setNumThreads(1)
 
 
-def _workers() -> int:
+def workers() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MAX_WORKERS)
 
@@ -66,7 +66,7 @@ def _in_order(pool: Executor, work: Callable[[T], R], items: Iterable[T]) -> Ite
     waiting: deque[tuple[T, Future[R]]] = deque()
     for item in items:
         waiting.append((item, pool.submit(work, item)))
-        if len(waiting) > _workers() + 1:
+        if len(waiting) > workers() + 1:
             oldest, future = waiting.popleft()
             yield oldest, future.result()
     for item, future in waiting:

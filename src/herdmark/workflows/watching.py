@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import TypeAlias
 
@@ -22,6 +23,12 @@ class Watcher:
         pass
 
     def analysed(self, frame: Frame) -> None:
+        pass
+
+    def tracked(self, file: Path, seconds: float) -> None:
+        pass
+
+    def named(self, camera: str, until: datetime) -> None:
         pass
 
     def listed(self, depth_frames: int) -> None:

@@ -1,0 +1,166 @@
+"""What was seen in each clip of video, and what was decided of it."""
+
+import json
+import math
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from herdmark.core.arrays import Array
+from herdmark.core.tags import Reading
+from herdmark.core.timeline import Video
+from herdmark.core.tracks import BOX, BRIDGE, FRAME, NAMED, PIECE, READ, Clip, Naming, Sighting
+
+_CROP_S = 600
+"""One picture of each number is kept for so long a time."""
+
+
+@dataclass(frozen=True)
+class StoredClip:
+    """Its parts are unpacked when they are first asked for."""
+
+    row: sqlite3.Row
+
+    @property
+    def key(self) -> int:
+        """Also the number of its first piece. No two pieces of a barn share a number."""
+        return self.row["key"]
+
+    @property
+    def start(self) -> float:
+        return self.row["start"]
+
+    @property
+    def video(self) -> int:
+        return self.row["video"]
+
+    @cached_property
+    def pigs(self) -> Clip:
+        """The clip without its tags."""
+        parts = ("frames", FRAME), ("boxes", BOX), ("pieces", PIECE)
+        frames, boxes, pieces = (_unpacked(self.row[name], kind) for name, kind in parts)
+        return Clip(frames, boxes, pieces, ())
+
+    @cached_property
+    def clip(self) -> Clip:
+        tags = tuple(_sighting(*tag) for tag in json.loads(zlib.decompress(self.row["tags"])))
+        return Clip(self.pigs.frames, self.pigs.boxes, self.pigs.pieces, tags)
+
+    @cached_property
+    def naming(self) -> Naming:
+        parts = ("named", NAMED), ("bridges", BRIDGE), ("reads", READ)
+        named, bridges, reads = (_unpacked(self.row[name], kind) for name, kind in parts)
+        return Naming(tuple(json.loads(self.row["animals"])), named, bridges, reads)
+
+
+class Clips:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def add(self, video: Video, clip: Clip, crops: dict[str, tuple[int, bytes]]) -> None:
+        """`clip` is on the clock. `crops` has, by number, a sighting and its picture."""
+        last = self._db.execute("SELECT key + numbers FROM clips ORDER BY key DESC").fetchone()
+        key, start = last[0] if last else 1, float(clip.frames["time_s"][0])
+        end = float(clip.frames["time_s"][-1]) + float(clip.frames["span_s"][-1])
+        tags = json.dumps([_plain(tag) for tag in clip.sightings], separators=(",", ":"))
+        blobs = *map(_packed, (clip.frames, clip.boxes, clip.pieces)), zlib.compress(tags.encode())
+        self._db.execute(
+            "INSERT INTO clips VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (key, max(len(clip.pieces), 1), video.key, video.camera, start, end, *blobs),
+        )
+        self._db.executemany(
+            "INSERT OR IGNORE INTO crops VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                (video.camera, start // _CROP_S, number, key, *crop)
+                for number, crop in crops.items()
+            ),
+        )
+
+    def between(
+        self, camera: str, start: float = -math.inf, end: float = math.inf, *, named: bool = True
+    ) -> Iterator[StoredClip]:
+        """Those that reach into a span of time, in order. Unless `named`, some may lack names."""
+        earlier = self._db.execute(
+            "SELECT max(start) FROM clips WHERE camera = ? AND start <= ?", (camera, start)
+        ).fetchone()[0]
+        cursor = self._db.cursor()
+        cursor.row_factory = sqlite3.Row
+        query = (
+            f"SELECT * FROM clips {'' if named else 'LEFT'} JOIN namings USING (key) "
+            "WHERE camera = ? AND start >= ? AND start < ? AND end > ? ORDER BY start"
+        )
+        since = start if earlier is None else earlier
+        return map(StoredClip, cursor.execute(query, (camera, since, end, start)))
+
+    def holding(self, piece: int) -> tuple[str, float] | None:
+        """The camera and start of the clip that has a piece with this number."""
+        query = "SELECT camera, start FROM clips WHERE key <= ? ORDER BY key DESC"
+        return self._db.execute(query, (piece,)).fetchone()
+
+    def reached(self, video: Video) -> float:
+        query = (
+            "SELECT max(end) FROM clips WHERE camera = ? AND start BETWEEN ? AND ? AND video = ?"
+        )
+        row = self._db.execute(query, (video.camera, video.start, video.end, video.key)).fetchone()
+        return row[0] or video.start
+
+    def crops(self, camera: str, clip: StoredClip) -> list[tuple[int, bytes]]:
+        query = "SELECT sighting, jpeg FROM crops WHERE camera = ? AND slot = ? AND clip = ?"
+        return self._db.execute(query, (camera, clip.start // _CROP_S, clip.key)).fetchall()
+
+    def set_naming(self, clip: StoredClip, naming: Naming) -> None:
+        blobs = map(_packed, (naming.pieces, naming.bridges, naming.reads))
+        row = clip.key, json.dumps(naming.animals), *blobs
+        self._db.execute("REPLACE INTO namings VALUES (?, ?, ?, ?, ?)", row)
+
+    def animals(self) -> list[str]:
+        """All that any clip may have been named as."""
+        query = "SELECT DISTINCT value FROM blocks, json_each(animals)"
+        return [name for (name,) in self._db.execute(query)]
+
+    def blocks(self, camera: str) -> dict[int, tuple[str, str]]:
+        """For each block of time that has been named: digests of what went in and came out."""
+        query = "SELECT block, given, outcome FROM blocks WHERE camera = ?"
+        return {row[0]: row[1:] for row in self._db.execute(query, (camera,))}
+
+    def set_block(
+        self, camera: str, block: int, digests: tuple[str, str], animals: tuple[str, ...]
+    ) -> None:
+        row = camera, block, *digests, json.dumps(animals)
+        self._db.execute("REPLACE INTO blocks VALUES (?, ?, ?, ?, ?)", row)
+
+
+def _packed(rows: Array) -> bytes:
+    """Like bytes of all rows go together, which packs them far better."""
+    table = np.ascontiguousarray(rows).view(np.uint8).reshape(-1, rows.itemsize)
+    return zlib.compress(table.T.tobytes())
+
+
+def _unpacked(blob: bytes, kind: np.dtype[Any]) -> Array:
+    table = np.frombuffer(zlib.decompress(blob), np.uint8).reshape(kind.itemsize, -1)
+    return table.T.copy().ravel().view(kind)
+
+
+def _plain(tag: Sighting) -> list[Any]:
+    readings = [[reading.mirrored, reading.weight, reading.numbers] for reading in tag.readings]
+    place = [round(value, 1) for value in (tag.x, tag.y, tag.size)]
+    return [
+        tag.frame,
+        place,
+        readings,
+        tag.plastic and [round(v, 2) for v in tag.plastic],
+        tag.wearers,
+    ]
+
+
+def _sighting(
+    frame: int, place: list[float], readings: list[Any], plastic: Any, wearers: list[Any]
+) -> Sighting:
+    x, y, size = place
+    own = tuple(Reading(False, *reading) for reading in readings)
+    return Sighting(frame, x, y, size, own, plastic and tuple(plastic), tuple(map(tuple, wearers)))

@@ -1,0 +1,25 @@
+"""Weeding out the boxes that a detector adds where pigs lie together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from herdmark.core.boxes import overlaps
+from herdmark.core.pigs import Pig
+
+_OVERLAP, _FAINTER, _OWN_SKIN = 0.05, 0.82, 0.075
+"""A phantom overlaps a surer box by this much, has less than this share of its confidence, and
+has less skin of her own than this, in squares of her length."""
+
+
+def without_phantoms(pigs: Sequence[Pig]) -> list[Pig]:
+    """A missed pig is bridged later, whereas a phantom carries names from one pig to another."""
+    boxes = np.reshape([pig.box for pig in pigs], (-1, 4))
+    scores = np.array([pig.confidence for pig in pigs])
+    rivals = ((overlaps(boxes, boxes) > _OVERLAP) * scores).max(1, initial=0)
+    return [
+        pig
+        for pig, rival in zip(pigs, rivals.tolist(), strict=True)
+        if pig.confidence >= _FAINTER * rival
+        or pig.shows_px > _OWN_SKIN * (pig.width**2 + pig.height**2)
+    ]

@@ -1,0 +1,145 @@
+"""From a reel of video to a clip: which frames to analyse, and where to look for tags."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from herdmark.core.arrays import Array, Image
+from herdmark.core.pigs import Pig
+from herdmark.core.tags import TagPose
+from herdmark.core.timeline import Span
+from herdmark.core.tracks import Clip, Sighting
+from herdmark.sources.reels import Picture, Reel
+from herdmark.sources.video import TIME_SLACK_S, Damage
+from herdmark.tags import crops
+from herdmark.tags.colour import plastic
+from herdmark.tags.rivals import ReadPose, distinct
+from herdmark.tags.verdict import condensed, likeliest, weigh
+from herdmark.tracks.attention import MOST_FPS, Attention, has_moved
+from herdmark.tracks.phantoms import without_phantoms
+from herdmark.workflows.clip_maker import ClipMaker
+from herdmark.workflows.pipeline import Pipeline
+
+_FAINT_PIG = 0.3
+"""Tracking can weed out false boxes, so it takes fainter ones than `detect` gives."""
+_MOST_PIGS = 300
+_REACH = 0.08
+"""How far beyond her box, in her lengths, to look for a pig's tag."""
+
+
+@dataclass(frozen=True)
+class Watched:
+    clip: Clip | None
+    """None if no frame was analysed."""
+    crops: dict[str, tuple[int, bytes]]
+    """For each number, one of the clip's sightings and a JPEG of it."""
+
+
+def watch(
+    reel: Reel,
+    size: tuple[int, int],
+    pipeline: Pipeline,
+    damaged: Callable[[Damage], None],
+    fps: float | None = None,
+    given: Mapping[int, Sequence[Pig]] | None = None,
+    covered: Sequence[Span] = (),
+    deadline: float = math.inf,
+) -> Watched:
+    """`given` are another detector's boxes, and `covered` the seconds to pass over.
+
+    With no `fps`, it analyses a frame in each second, and more while something moves.
+    """
+    maker, attention, cropped = ClipMaker(reel.step_s, size), Attention(), {}
+    last_s, last_glance, end_s, sightings = -math.inf, None, 0.0, 0
+    rate = fps or (MOST_FPS if given is None else 1000)
+    if given and not reel.packets:
+        for index in filter(given.__contains__, range(reel.first_index, reel.next_index)):
+            time_s = index * reel.step_s
+            if _in_new_slot(time_s, last_s, rate) and _is_new(time_s, covered):
+                maker.add_pigs(index, last_s := time_s, given[index][:_MOST_PIGS])
+        return Watched(maker.clip(reel.end_s), {})
+    for picture in _pictures(reel, damaged, covered):
+        if time.monotonic() > deadline:
+            break
+        time_s, end_s = picture.time_s, max(end_s, picture.time_s + reel.step_s)
+        if not _in_new_slot(time_s, last_s, rate) or (given and picture.index not in given):
+            continue
+        small, new_second = picture.glance(), _in_new_slot(time_s, last_s, 1)
+        if not (fps or given or new_second or has_moved(last_glance, small)):
+            continue
+        last_s, last_glance, image = time_s, small, picture.colour()
+        pigs = (
+            given[picture.index]
+            if given
+            else without_phantoms(pipeline.pigs.detect(image, _FAINT_PIG))
+        )
+        runs = maker.add_pigs(picture.index, time_s, pigs := pigs[:_MOST_PIGS], image)
+        if not new_second:
+            continue
+        boxes = _around(pigs)
+        due = attention.due(time_s, small, boxes * small.shape[1] / image.shape[1], runs)
+        for pose, readings in _tags_in(boxes[due], image, pipeline):
+            spot, colour = pose.spot, plastic(image, pose)
+            tag = Sighting(0, spot.x, spot.y, spot.size, condensed(readings), colour, ())
+            if (run := maker.add_tag(tag)) is not None:
+                attention.was_read(run)
+                numbers, reading = weigh(readings, 0)
+                if (number := likeliest(numbers)[0]) not in cropped:
+                    cropped[number] = (
+                        sightings,
+                        _crop(image, pose, crops.as_read(pose.line, reading)),
+                    )
+            sightings += 1
+    return Watched(maker.clip(end_s), cropped)
+
+
+def _pictures(
+    reel: Reel, damaged: Callable[[Damage], None], covered: Sequence[Span]
+) -> Iterator[Picture]:
+    if not any(start <= reel.start_s and reel.end_s <= end for start, end in covered):
+        yield from (
+            picture for picture in reel.pictures(damaged) if _is_new(picture.time_s, covered)
+        )
+
+
+def _is_new(time_s: float, covered: Sequence[Span]) -> bool:
+    return not any(start <= time_s + TIME_SLACK_S < end for start, end in covered)
+
+
+def _in_new_slot(time_s: float, last_s: float, rate: float) -> bool:
+    return math.floor((time_s + TIME_SLACK_S) * rate) > (last_s + TIME_SLACK_S) * rate
+
+
+def _around(pigs: Sequence[Pig]) -> Array:
+    boxes = np.reshape([pig.box for pig in pigs], (-1, 4))
+    return boxes + (boxes[:, 2:] - boxes[:, :2]).max(1)[:, None] * _REACH * [-1, -1, 1, 1]
+
+
+def _tags_in(boxes: Array, image: Image, pipeline: Pipeline) -> list[ReadPose]:
+    if not len(boxes):
+        return []
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    boxes = boxes.clip(0, grey.shape[::-1] * 2).astype(int)
+    whole = np.array([[*boxes[:, :2].min(0), *boxes[:, 2:].max(0)]])
+    if _area(boxes) > 0.7 * _area(whole):
+        boxes = whole
+    spots = [
+        replace(spot, x=spot.x + left, y=spot.y + top)
+        for left, top, right, bottom in boxes.tolist()
+        for spot in pipeline.finder.find(np.ascontiguousarray(grey[top:bottom, left:right]))
+    ]
+    return pipeline.tags(grey, [spots[place] for place in distinct(spots)]) if spots else []
+
+
+def _area(boxes: Array) -> int:
+    return int((boxes[:, 2:] - boxes[:, :2]).prod(1).sum())
+
+
+def _crop(image: Image, pose: TagPose, line: Array) -> bytes:
+    portrait = crops.portrait(image, (pose.spot.x, pose.spot.y), pose.spot.size, line, 48)
+    options = [cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    return cv2.imencode(".jpg", portrait, options)[1].tobytes()

@@ -1,0 +1,212 @@
+"""Some hours of one camera: which pieces make which tracks, and who each is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from herdmark.core.arrays import Array
+from herdmark.core.times import UNDATED_UNTIL, day_of
+from herdmark.core.tracks import (
+    BASES,
+    BRIDGE,
+    HIDDEN_S,
+    NAMED,
+    PIECE,
+    READ,
+    Clip,
+    Correction,
+    Naming,
+    Pen,
+)
+from herdmark.identity.herd import Member, Read, herd_of, independence, tag_odds
+from herdmark.identity.paths import find_paths
+from herdmark.tracks.chains import bridges, chains
+from herdmark.tracks.floor import inside
+from herdmark.tracks.linking import stretches, weigh_links
+from herdmark.workflows.settling_reads import settled_reads
+
+NAME_CONFIDENCE = 0.8
+"""Raising it gives fewer wrong names, and leaves more pigs unnamed."""
+_BLINK_S = 4
+_STRETCH_S = 120
+_TRUST_IN_TAGS = 1.5
+_PERSON, _INHERITED = 200, 5
+"""The log-odds of a person's word, and of a sure name from the hours before."""
+_TAG, _TRACK, _SAID = (BASES.index(basis) for basis in ("tag", "track", "person"))
+_WORN = np.dtype([("read", "i8"), ("piece", "i8"), ("chance", "f8")])
+
+
+@dataclass(frozen=True, eq=False)
+class _Case:
+    """All that is known of some pieces, which are told by their places."""
+
+    pieces: Array
+    numbers: Array
+    worn: Array
+    said: dict[int, str | None]
+    """Oldest first."""
+    inherited: dict[int, str]
+
+    def only(self, kept: Array) -> "_Case":
+        places, worn = np.cumsum(kept) - 1, self.worn[kept[self.worn["piece"]]]
+        worn["piece"] = places[worn["piece"]]
+        said = {int(places[piece]): name for piece, name in self.said.items() if kept[piece]}
+        known = {int(places[piece]): name for piece, name in self.inherited.items() if kept[piece]}
+        return _Case(self.pieces[kept], self.numbers[kept], worn, said, known)
+
+
+def name_tracks(
+    clips: Sequence[Clip], numbers: Sequence[int], pen: Pen, known: Naming | None = None
+) -> list[Naming]:
+    """`clips` are in order and on the clock. Their pieces are numbered on from `numbers`.
+
+    `known` is what the hours before say of the first clip.
+    """
+    reads, _ = settled_reads(clips, pen)
+    firsts = np.cumsum([0, *(len(clip.pieces) for clip in clips)])
+    tags = [(first, tag) for first, c in zip(firsts, clips, strict=False) for tag in c.sightings]
+    case = _Case(
+        np.concatenate([clip.pieces for clip in clips], dtype=PIECE),
+        np.concatenate([n + np.arange(len(c.pieces)) for n, c in zip(numbers, clips, strict=True)]),
+        np.array(
+            [
+                (i, first + p, chance)
+                for i, (first, t) in enumerate(tags)
+                for p, chance in t.wearers
+            ],
+            _WORN,
+        ),
+        _said(clips, firsts, pen.corrections),
+        _inherited(known) if known else {},
+    )
+    in_pen = np.ones(len(case.pieces), bool)
+    if pen.mask:
+        in_pen = np.any(
+            [inside(case.pieces[end]["centre"], pen.mask) for end in ("first", "last")], 0
+        )
+    named, spans, animals = np.zeros(len(in_pen), NAMED), np.zeros(0, BRIDGE), tuple[str, ...]()
+    named["animal"] = -1
+    if in_pen.any():
+        named[in_pen], animals = _decide(case.only(in_pen), reads, pen)
+        spans = bridges(case.pieces, named)
+
+    rows = np.array(
+        [
+            (
+                tag.frame, read.number * read.sure, read.colour or "", read.confidence,
+                next((piece for piece, chance in tag.wearers if chance > 0.6), -1),
+            )
+            for (_, tag), read in zip(tags, reads, strict=True)
+        ],
+        READ,
+    )  # fmt: skip
+    since, until = np.ascontiguousarray(spans["times"].T)
+    return [
+        Naming(animals, own, spans[(since < times[-1]) & (until > times[0])], own_rows)
+        for times, own, own_rows in zip(
+            (clip.frames["time_s"] for clip in clips),
+            np.split(named, firsts[1:-1]),
+            np.split(rows, np.cumsum([len(clip.sightings) for clip in clips[:-1]], dtype=int)),
+            strict=True,
+        )
+    ]
+
+
+def _decide(case: _Case, reads: list[Read], pen: Pen) -> tuple[Array, tuple[str, ...]]:
+    on_pigs, of_read = np.unique(case.worn["read"], return_inverse=True)
+    reads, wearer, shares = [reads[i] for i in on_pigs], case.worn["piece"], case.worn["chance"]
+    weights = independence(reads)
+    herd = herd_of(reads, weights, pen.listed, set(case.inherited.values()))
+    told = {animal for animal in case.said.values() if animal} - {member.name for member in herd}
+    herd += [Member(animal, ()) for animal in sorted(told)]
+    claims = {
+        piece: reads[read].number
+        for read, piece, share in zip(of_read, wearer.tolist(), shares, strict=True)
+        if share > 0.8 and reads[read].sure
+    } | {piece: f"said {animal}" for piece, animal in case.said.items()}
+    joined, stretch = stretches(case.pieces, weigh_links(case.pieces, _BLINK_S), claims, _STRETCH_S)
+    starts, ends = joined["first"]["time_s"], joined["last"]["time_s"]
+
+    days = [day_of(read.time, pen.zone) if read.time > UNDATED_UNTIL else None for read in reads]
+    odds = np.log1p(shares[:, None] * (tag_odds(reads, days, herd)[of_read] - 1))
+    evidence = np.zeros((len(joined), len(herd)))
+    np.add.at(evidence, stretch[wearer], odds * weights[of_read, None])
+    was_read, evidence = evidence > 1, evidence * _TRUST_IN_TAGS
+    names = np.array([member.name for member in herd], object)
+    for place, animal in {stretch[piece]: name for piece, name in case.inherited.items()}.items():
+        evidence[place, names == animal] += _INHERITED
+    said = _standing({int(stretch[piece]): name for piece, name in case.said.items()}, starts, ends)
+    for place, word in said.items():
+        evidence[place] = np.where((names == word) & bool(word), _PERSON, -_PERSON)
+    links = weigh_links(joined, HIDDEN_S)
+    paths = find_paths(starts, ends, links, evidence)
+
+    named, has_name = np.zeros(len(joined), NAMED), names.astype(bool)
+    animals: tuple[str, ...] = tuple(names[has_name])
+    chances = np.pad(paths.animals[:, has_name], ((0, 0), (1, 0)))
+    best, named["confidence"] = chances.argmax(1) - 1, chances.max(1)
+    named["animal"] = np.where(named["confidence"] >= NAME_CONFIDENCE, best, -1)
+    was_read = np.pad(was_read[:, has_name], ((0, 0), (1, 0)))[np.arange(len(best)), best + 1]
+    named["basis"] = np.where(named["animal"] < 0, 0, np.where(was_read, _TAG, _TRACK))
+    for place, word in said.items():
+        named[place] = (0, animals.index(word), 1, _SAID) if word else (0, -1, 0, _SAID)
+    _unname_doubles(named, starts, ends)
+    first_pieces = np.unique(stretch, return_index=True)[1]
+    real = (paths.false < 0.5) | (named["basis"] > 0)
+    named["track"] = case.numbers[first_pieces][chains(links, paths.links, named["animal"])] * real
+    return named[stretch], animals
+
+
+def _standing(said: dict[int, str | None], starts: Array, ends: Array) -> dict[int, str | None]:
+    """A later word on where an animal was withdraws an earlier one on the same time."""
+    standing: dict[int, str | None] = {}
+    hers: dict[str | None, list[int]] = {}
+    for place, animal in reversed(said.items()):
+        others = hers.setdefault(animal, [])
+        if not (
+            animal and ((starts[others] <= ends[place]) & (ends[others] >= starts[place])).any()
+        ):
+            standing[place] = animal
+            others.append(place)
+    return standing
+
+
+def _unname_doubles(named: Array, starts: Array, ends: Array) -> None:
+    """The chances are only close to exact, so see to it that nobody is in two places at once."""
+    latest: dict[int, int] = {}
+    for place in np.flatnonzero(named["animal"] >= 0).tolist():
+        animal = int(named["animal"][place])
+        other, latest[animal] = latest.get(animal), place
+        if other is not None and ends[other] >= starts[place]:
+            loser, latest[animal] = sorted(
+                (place, other), key=lambda i: (named["basis"][i] == _SAID, named["confidence"][i])
+            )
+            named["animal"][loser], named["basis"][loser] = -1, 0
+
+
+def _inherited(known: Naming) -> dict[int, str]:
+    sure = np.flatnonzero((known.pieces["animal"] >= 0) & (known.pieces["confidence"] > 0.95))
+    last_of = dict(zip(known.pieces["animal"][sure].tolist(), sure.tolist(), strict=True))
+    return {piece: known.animals[animal] for animal, piece in last_of.items()}
+
+
+def _said(
+    clips: Sequence[Clip], firsts: Array, corrections: Sequence[Correction]
+) -> dict[int, str | None]:
+    """The piece of which each correction speaks. A later word takes an earlier one's place."""
+    starts, said = (
+        np.array([clip.frames["time_s"][0] - 1e-3 for clip in clips]),
+        dict[int, str | None](),
+    )
+    for word in corrections:
+        place = max(int(np.searchsorted(starts, word.time)) - 1, 0)
+        clip = clips[place]
+        there = clip.boxes[np.abs(clip.frames["time_s"][clip.boxes["frame"]] - word.time) < 1e-3]
+        if len(there):
+            piece = int(
+                firsts[place] + there["piece"][np.abs(there["box"] - word.box).sum(1).argmin()]
+            )
+            said.pop(piece, None)
+            said[piece] = word.animal
+    return said

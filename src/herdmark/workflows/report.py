@@ -1,0 +1,71 @@
+"""`herdmark report`: one page on a barn's pens and feeders."""
+
+from collections import Counter, defaultdict
+from datetime import date
+from importlib.metadata import version
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from herdmark.core.ordering import natural
+from herdmark.core.times import UNDATED_UNTIL
+from herdmark.formats.report_page import Chart, FeederAnimal, FeederSection, write_report
+from herdmark.workflows.barn import Barn
+from herdmark.workflows.naming_blocks import named_barn
+from herdmark.workflows.pen_days import pen_days
+from herdmark.workflows.pen_rows import Selection
+from herdmark.workflows.pen_summary import pen_section
+from herdmark.workflows.watching import PathLike
+
+
+def report(
+    barn: PathLike,
+    path: PathLike | None = None,
+    *,
+    camera: str | None = None,
+    first_day: date | None = None,
+    last_day: date | None = None,
+) -> Path:
+    """Write the page, by default as `report.html` in the barn, and give its path."""
+    out = Path(barn, "report.html") if path is None else Path(path)
+    selection = Selection(camera, first_day, last_day)
+    with named_barn(Path(barn)) as opened:
+        opened.refuse_own(out)
+        pens = [
+            pen_section(opened, name, dated, selection, days)
+            for (name, dated), days in groupby(
+                pen_days(opened, selection), lambda day: (day.camera, day.span[0] > UNDATED_UNTIL)
+            )
+        ]
+        name = opened.folder.resolve().name
+        write_report(out, name, version("herdmark"), opened.zone, pens, _feeders(opened, selection))
+    return out
+
+
+def _feeders(barn: Barn, selection: Selection) -> FeederSection | None:
+    since, until = selection.span(barn.zone)
+    spans: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    statuses, intakes = Counter[str](), dict[str, float]()
+    for visit in barn.decisions.visits(barn.zone):
+        if since <= (start := visit.start.timestamp()) < until:
+            statuses[visit.status] += 1
+            spans[visit.animal or ""].append((start, visit.end.timestamp()))
+            if visit.animal and visit.intake_kg is not None:
+                intakes[visit.animal] = intakes.get(visit.animal, 0) + visit.intake_kg
+    if not spans:
+        return None
+    times = {animal: np.array(spans[animal]) for animal in sorted(spans, key=natural)}
+    chart = Chart(min(t.min() for t in times.values()), max(t.max() for t in times.values()) + 1)
+    animals = [
+        FeederAnimal(
+            animal or None,
+            len(own),
+            float(np.diff(own).sum()),
+            intakes.get(animal),
+            float(own.max()),
+            chart.summed(own[:, 0], np.ones(len(own))).clip(0, 1),
+        )
+        for animal, own in times.items()
+    ]
+    return FeederSection(chart, animals, dict(statuses.most_common()))

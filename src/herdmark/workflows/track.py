@@ -1,0 +1,87 @@
+"""`herdmark track`: from videos to named tracks in a barn."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from herdmark.core.errors import HerdmarkError
+from herdmark.core.ordering import natural
+from herdmark.formats.roster_file import load_roster
+from herdmark.sources.frame_names import printable
+from herdmark.workflows.barn import open_barn
+from herdmark.workflows.drawing import drawing_paths
+from herdmark.workflows.drawing_tracks import draw_tracks
+from herdmark.workflows.footage import check_rate
+from herdmark.workflows.naming_blocks import name_blocks
+from herdmark.workflows.pipeline import Pipeline
+from herdmark.workflows.placing import BOXES, listed_videos
+from herdmark.workflows.taking_video import Intake, Method
+from herdmark.workflows.watching import PathLike, Watcher, as_paths
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Tracked:
+    videos: int
+    """Those that could be read."""
+    known_videos: int
+    """Those of them that the barn already had."""
+    new_seconds: float
+    animals: tuple[str, ...]
+    """All that the barn's videos may show."""
+
+
+def track(
+    paths: PathLike | Iterable[PathLike],
+    barn: PathLike,
+    *,
+    roster: PathLike | None = None,
+    camera: str | None = None,
+    fps: float | None = None,
+    boxes: PathLike | None = None,
+    frame_rate: float | None = None,
+    draw: PathLike | None = None,
+    pipeline: Pipeline | None = None,
+    watcher: Watcher | None = None,
+) -> Tracked:
+    """Add videos to a barn, which is made if need be, and name the pigs in them.
+
+    With no paths, it only applies a new roster or new settings.
+    """
+    check_rate("fps", fps)
+    check_rate("frame rate", frame_rate)
+    if fps and fps < 1:
+        raise HerdmarkError(
+            f"pigs cannot be followed at fewer than 1 frame a second, such as {fps}"
+        )
+    given, watcher = as_paths(paths), watcher or Watcher()
+    entries = None if roster is None else load_roster(Path(roster))
+    method = Method(pipeline or Pipeline(), fps, None if boxes is None else Path(boxes), frame_rate)
+    with open_barn(Path(barn), "create" if given else "write", backs=False) as opened:
+        camera = printable(camera.strip()) if camera else None
+        files = listed_videos(given, opened.settings, opened.zone, camera, watcher)
+        if method.boxes and not method.boxes.is_dir() and len(files) > 1:
+            raise HerdmarkError(
+                f"{boxes}: {len(files)} videos cannot share one file of boxes; name a folder"
+            )
+        films = [file.path for file in files if file.path.suffix.lower() not in BOXES]
+        drawings = {} if draw is None else drawing_paths(films, Path(draw))
+        if undated := [file for file in files if file.moment is None]:
+            log.info(
+                "%s%s: no date in the name or metadata, so times count from 1970; a name such as "
+                "pen1_2026-03-02_08-00-00.mp4 gives camera and start",
+                *(undated[0].path, f" and {len(undated) - 1} more" * (len(undated) > 1)),
+            )
+        if entries is not None:
+            with opened.transaction:
+                opened.evidence.set_roster(entries)
+        intake = Intake(opened, method, watcher, one_camera=camera is not None)
+        intake.take(files)
+        name_blocks(opened, watcher)
+        for path, video in intake.taken.videos:
+            if path in drawings:
+                draw_tracks(opened, video, path, drawings[path])
+        animals = tuple(sorted(opened.clips.animals(), key=natural))
+        return Tracked(len(intake.taken.videos), intake.taken.known, intake.taken.seconds, animals)
