@@ -31,7 +31,6 @@ STATE = np.dtype(
         ("centre", "f4", 2),
         ("size", "f4", 2),
         ("head", "f4", 2),  # from the centre; NaN if unknown
-        ("middle", "f4", 2),  # of what shows of her, from the centre
         ("lie", "f4", 2),  # how long she is against her width, at twice her angle; NaN if unknown
         ("look", "f4", 3),  # the logarithms of her brightness and two tints; NaN if unknown
         ("score", "f4"),

@@ -16,10 +16,10 @@ SURE = 0.9
 _MISREAD = 0.05
 """The chance that a read has nothing to do with the pig's own tag."""
 _WRONG_COLOUR = 0.1
-_ANOTHER = 0.03
+_ANOTHER = 0.01
 """The chance that a pig with no known tag shows a given number."""
 _AGAIN_S, _UNMOVED_S = 3, 300
-_REPEAT = 0.25
+_REPEAT = 1 / 3
 """So many reads of one tag in one pose count as their number to this power."""
 _OWN_NAME = re.compile(r"([0-9]+)(?: ([a-z]+))?")
 _OFTEN = 1.15, 0.08

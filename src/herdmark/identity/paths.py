@@ -14,12 +14,15 @@ import numpy as np
 from herdmark.core.arrays import Array
 from herdmark.core.tracks import Links
 
-_SWEEPS = 12
+_SWEEPS = 6
 _STEP = 2.0
 _NAMELESS = 0.5
 """How many pigs without a known tag are expected, against one animal that is out of sight."""
 _SLIP = 1e-4
 """The least chance that a track ends or begins anywhere, however sure its motion looks."""
+_MOST_DRIFT = 12
+"""Lowering a price magnifies the rounding in the totals. At e to this power, they are redone."""
+_add = np.logaddexp
 
 
 @dataclass(frozen=True)
@@ -33,56 +36,90 @@ class Paths:
 
 def find_paths(starts: Array, ends: Array, links: Links, evidence: Array) -> Paths:
     """`evidence` is stretches by animals: the log-odds that its tags give, against nameless."""
-    own = np.pad(evidence, ((0, 0), (0, 1)))
-    count, width = own.shape
-    weights = np.log(links.chances)[:, None]
-    appears, vanishes = (np.log(np.maximum(x, _SLIP)) for x in (links.appears, links.vanishes))
-    false = np.log(links.false + 1e-30)
-    pasts = _neighbours(links.after, links.before, weights, count)
-    futures = _neighbours(links.before, links.after, weights, count)
-    by_end = np.argsort(ends, kind="stable")
-    gone = np.searchsorted(ends[by_end], starts - 1e-4).tolist()
-    coming = np.searchsorted(starts, ends + 1e-4).tolist()
+    sums = _Sums(starts, ends, links, evidence)
+    for _ in range(_SWEEPS):
+        sums.backwards()
+        sums.forwards()
+    sums.backwards()
+    return sums.paths()
 
-    # All are logarithms. `reach` has the paths up to and with a stretch, `onward` those after.
-    reach, onward, prices = np.zeros((count, width)), np.zeros((count, width)), np.zeros(count)
-    for sweep in range(_SWEEPS + 2):
-        unseen, entered, later = np.zeros(width), count, np.zeros((count, width))
-        for j in by_end[::-1].tolist():
-            while entered > coming[j]:
-                entered -= 1
-                unseen = np.logaddexp(unseen, later[entered] + appears[entered])
-                unseen[-1] = 0
-            others, via = futures[j]
-            onward[j] = np.logaddexp(np.logaddexp.reduce(later[others] + via), unseen + vanishes[j])
-            later[j] = onward[j] + own[j] + prices[j]
-        totals = np.logaddexp(0, np.logaddexp.reduce(later + appears[:, None]))
+
+class _Sums:
+    """The summed weights of paths, as logarithms, with a column for each animal and the nameless."""
+
+    def __init__(self, starts: Array, ends: Array, links: Links, evidence: Array) -> None:
+        self._own, self._links = np.pad(evidence, ((0, 0), (0, 1))), links
+        """With its price."""
+        count, width = self._own.shape
+        self._weights, self._false = np.log(links.chances)[:, None], np.log(links.false + 1e-30)
+        self._appears = np.log(np.maximum(links.appears, _SLIP))
+        self._vanishes = np.log(np.maximum(links.vanishes, _SLIP))
+        self._pasts = _neighbours(links.after, links.before, self._weights, count)
+        self._futures = _neighbours(links.before, links.after, self._weights, count)
+        self._by_end = np.argsort(ends, kind="stable").tolist()
+        self._gone = np.searchsorted(np.sort(ends), starts - 1e-4).tolist()
+        self._coming = np.searchsorted(starts, ends + 1e-4)
+        # Paths up to and with a stretch; those after it; and those with and after it.
+        self._reach, self._onward, self._later = np.zeros((3, count, width))
+        self._hidden = np.zeros((count + 1, width))
+        """The paths of an animal that is out of sight until this stretch starts, or longer."""
+
+    def backwards(self) -> None:
+        hidden, later, entered = self._hidden, self._later, len(self._own)
+        for j in reversed(self._by_end):
+            entered = self._enter(entered, int(self._coming[j]))
+            others, via = self._futures[j]
+            onward = _add(_add.reduce(later[others] + via), hidden[entered] + self._vanishes[j])
+            self._onward[j], later[j] = onward, onward + self._own[j]
+        self._enter(entered, 0)
+
+    def _enter(self, entered: int, first: int) -> int:
+        for j in range(entered - 1, first - 1, -1):
+            self._hidden[j, :-1] = _add(self._hidden[j + 1], self._later[j] + self._appears[j])[:-1]
+        return min(entered, first)
+
+    def forwards(self) -> None:
+        reach, unseen, left = self._reach, np.zeros(self._own.shape[1]), 0
+        drift = np.full(len(unseen) - 1, np.inf)
+        for j, (others, via) in enumerate(self._pasts):
+            for done in self._by_end[left : self._gone[j]]:
+                unseen[:-1] = _add(unseen, reach[done] + self._vanishes[done])[:-1]
+            left = self._gone[j]
+            if drift.max(initial=0) > _MOST_DRIFT or not j:
+                totals, drift = self._totals(j, unseen), np.zeros_like(drift)
+            here = _add(_add.reduce(reach[others] + via), unseen + self._appears[j]) + self._own[j]
+            chances = np.exp(np.minimum(here + self._onward[j] - totals, 50))
+            named = np.minimum(chances[:-1], 1)
+            total = chances.sum() + math.exp(min(self._false[j], 50)) + 1e-30
+            slope = max(1 - named @ named / total, 1e-3)
+            step = min(max(-math.log(total) / slope, -_STEP - max(math.log(total), 0)), _STEP)
+            change = np.log1p(named * math.expm1(max(step, -30)))
+            totals[:-1] += change
+            drift -= np.minimum(change, 0)
+            reach[j] = here + step
+            self._own[j] += step
+            self._false[j] += step
+
+    def _totals(self, j: int, unseen: Array) -> Array:
+        """Of all paths, by where each is as stretch `j` starts: unseen, on a stretch or a link."""
+        links, running = self._links, np.flatnonzero(self._coming[:j] > j)
+        crossing = np.flatnonzero((links.before < j) & (links.after >= j))
+        along = self._reach[links.before[crossing]] + self._later[links.after[crossing]]
+        vanishing = self._reach[running] + self._hidden[self._coming[running]]
+        parts = along + self._weights[crossing], vanishing + self._vanishes[running, None]
+        totals = _add.reduce(np.vstack([unseen + self._hidden[j], *parts]))
         totals[-1] = -math.log(_NAMELESS)
+        return totals
 
-        unseen, left = np.zeros(width), 0
-        for j in range(count):
-            while left < gone[j]:
-                unseen = np.logaddexp(unseen, reach[by_end[left]] + vanishes[by_end[left]])
-                unseen[-1], left = 0, left + 1
-            others, via = pasts[j]
-            here = np.logaddexp(np.logaddexp.reduce(reach[others] + via), unseen + appears[j])
-            here += own[j] + prices[j]
-            if sweep <= _SWEEPS:
-                chances = np.exp(np.minimum(here + onward[j] - totals, 50))
-                named = np.minimum(chances[:-1], 1)
-                total = chances.sum() + math.exp(false[j] + prices[j]) + 1e-30
-                slope = max(1 - named @ named / total, 1e-3)
-                step = min(max(-math.log(total) / slope, -_STEP - max(math.log(total), 0)), _STEP)
-                totals[:-1] += np.log1p(named * math.expm1(max(step, -30)))
-                prices[j] += step
-                here += step
-            reach[j] = here
-    chances = np.exp(np.minimum(reach + onward - totals, 50))
-    false = np.exp(false + prices)
-    total = np.maximum(chances.sum(1) + false, 1)
-    along = np.exp(np.minimum(reach[links.before] + weights + later[links.after] - totals, 50))
-    along = along.sum(1) / np.maximum(total[links.before], total[links.after])
-    return Paths(chances[:, :-1] / total[:, None], false / total, along)
+    def paths(self) -> Paths:
+        links, totals = self._links, self._totals(0, np.zeros(self._own.shape[1]))
+        chances = np.exp(np.minimum(self._reach + self._onward - totals, 50))
+        false = np.exp(np.minimum(self._false, 50))
+        total = np.maximum(chances.sum(1) + false, 1)
+        along = self._reach[links.before] + self._weights + self._later[links.after] - totals
+        along = np.exp(np.minimum(along, 50)).sum(1)
+        along /= np.maximum(total[links.before], total[links.after])
+        return Paths(chances[:, :-1] / total[:, None], false / total, along)
 
 
 def _neighbours(own: Array, other: Array, weights: Array, count: int) -> list[tuple[Array, Array]]:

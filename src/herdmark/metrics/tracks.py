@@ -11,7 +11,7 @@ from herdmark.core.truth import TruePigs
 
 VISIBLE = 0.5
 """The share of a pig that must show."""
-_ON_HER = 0.3
+_ON_HER, _WITHIN = 0.3, 0.7
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,20 @@ def score_tracks(seconds: Iterable[tuple[TruePigs, Sequence[str], Array]]) -> Tr
 
 
 def on_her(truth: TruePigs, names: Sequence[str], boxes: Array) -> list[bool]:
-    """Whether each box overlaps that animal's well, and no other visible one's clearly better."""
-    fits = overlaps(np.reshape(boxes, (-1, 4)), truth.boxes)
-    return [
-        name in truth.animals
-        and row[truth.animals.index(name)]
-        >= max(_ON_HER, row[truth.shown >= VISIBLE].max(initial=0) - 0.1)
-        for name, row in zip(names, fits, strict=True)
-    ]
+    """Whether each box is on that animal, and fits no other visible one clearly better.
+
+    It may be around all of her, or around the part that shows.
+    """
+    boxes, verdicts = np.reshape(boxes, (-1, 4)), []
+    for name, box, fits in zip(names, boxes, overlaps(boxes, truth.boxes), strict=True):
+        if name not in truth.animals:
+            verdicts.append(False)
+            continue
+        her = truth.animals.index(name)
+        shared = np.minimum(box[2:], truth.boxes[her, 2:]) - np.maximum(
+            box[:2], truth.boxes[her, :2]
+        )
+        within = shared.clip(0).prod() >= _WITHIN * (box[2:] - box[:2]).prod()
+        rival = fits[truth.shown >= VISIBLE].max(initial=0)
+        verdicts.append(bool((fits[her] >= _ON_HER or within) and fits[her] >= rival - 0.1))
+    return verdicts

@@ -16,7 +16,7 @@ CELL_PX = 8
 _MAX_ZOOM = 1.25
 _MAX_VOTES = 1200
 _SKIN = -1.5
-_AGREES, _NOBODYS = 0.25, 0.005
+_AGREES, _NOBODYS = 0.3, 0.01
 """How far a cell's vote may be from a pig, in her lengths; and how well it fits one with no box."""
 
 

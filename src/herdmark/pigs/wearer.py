@@ -12,11 +12,12 @@ _MARGIN = 0.08
 """How far outside its box, in pig lengths, an ear may stick."""
 _MAX_TAG = 0.4
 """No tag is wider than this share of its pig."""
-_EAR = 0.09
+_EAR = 0.08
 """How far a tag usually is from where the head is taken to be, in pig lengths."""
 _WRONG_END = 0.1
 """The chance that the head is not where it is taken to be."""
-_TOUCH, _OFF_HER, _ANYWHERE, _POWER = 0.07, 0.003, 1.0, 2
+_TOUCH, _OFF_HER = 0.045, 0.01
+"""How far a tag usually is from her skin, in pig lengths; and how well one fits that is far."""
 _UNSEEN = 0.1
 """How well the tag fits a pig that has no box."""
 
@@ -39,9 +40,7 @@ def wearers(tag: Spot, pigs: Sequence[Pig]) -> dict[int, float]:
             fit = _WRONG_END * length**2 / (pig.width + margin) / (pig.height + margin) + head
             if pig.skin is not None:
                 away = np.hypot(*(pig.skin[:, :2] - (tag.x, tag.y)).T) / length / _TOUCH
-                fit = (fit + _ANYWHERE) * (
-                    _OFF_HER + (pig.skin[:, 2] * np.exp(-0.5 * away**2)).max(initial=0) ** _POWER
-                )
+                fit *= _OFF_HER + (pig.skin[:, 2] * np.exp(-0.5 * away**2)).max(initial=0)
             fits[place] = fit * pig.confidence
     total = sum(fits.values()) + _UNSEEN
     return {place: fit / total for place, fit in fits.items()}

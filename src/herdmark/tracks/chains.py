@@ -11,7 +11,7 @@ from herdmark.core.tracks import BASES, BRIDGE, Links, Naming
 _LIKELY = 0.5
 _STRIDE_S, _STILL_S = 3, 120
 """The longest gaps to bridge: for any pig, and for one that is found where she was lost."""
-_STILL = 0.25
+_STILL = 0.15
 
 
 def chains(links: Links, chances: Array, animals: Array) -> Array:

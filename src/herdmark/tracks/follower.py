@@ -7,7 +7,7 @@ from herdmark.core.arrays import Array
 from herdmark.core.tracks import BOX, PIECE, STATE
 from herdmark.tracks.motion import APPEARS, VANISHES, follow, link_weights, not_a_pig
 
-_DOUBT = 0.002
+_DOUBT = 0.0005
 """A link with higher odds of being wrong is left for later, when tags can have a say."""
 _MEMORY_S = 3
 

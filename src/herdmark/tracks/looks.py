@@ -39,10 +39,8 @@ def states(
         sums = np.add.reduceat(np.stack([np.ones_like(x), *values]) * weights**2, starts, 1)
         return (sums[1:] / sums[0]).T
 
-    middles = means(x, y)
-    across, down = (x, y) - np.repeat(middles, counts, 0).T
+    across, down = (x, y) - np.repeat(means(x, y), counts, 0).T
     xx, yy, xy = means(across**2, down**2, across * down).T
-    seen["middle"] = middles / zoom - seen["centre"]
     seen["lie"] = np.column_stack([xx - yy, 2 * xy]) / (xx + yy + 1e-6)[:, None]
     seen["lie"][[pig.skin is None for pig in pigs]] = seen["look"] = np.nan
     if image is not None:

@@ -8,7 +8,7 @@ APPEARS, VANISHES = np.log(1e-3), np.log(1e-2)
 """The weights that a link must beat: of a pig that comes from nowhere, and of one that goes."""
 _JITTER = 0.012
 """How much a still pig's box shakes, in her lengths."""
-_MISSED = 0.08
+_MISSED = 0.03
 """The chance that a pig is missed in the next frame."""
 _HEADWAY_S = 0.8
 """How long a pig is expected to keep going."""
@@ -20,21 +20,21 @@ def link_weights(before: Array, after: Array) -> Array:
     length = np.maximum(before["length"], 0.5 * (before["length"] + after["length"]))
     missed = np.maximum(gap_s / after["step_s"] - 1, 0)
     off, moved = _norm(_off_course(before, after)) / length, _norm(_shift(before, after)) / length
-    spread = _JITTER + (before["unrest"] + 0.01) * _reach(gap_s) + 0.04 * np.minimum(missed, 2)
-    weights = _heavy_tailed(off, spread, 2) - np.log(2 * np.pi * spread**2)
+    spread = _JITTER + (before["unrest"] + 0.01) * _reach(gap_s) + 0.055 * np.minimum(missed, 2)
+    weights = _heavy_tailed(off, spread, 3) - np.log(2 * np.pi * spread**2)
     weights -= 0.5 * (moved / (0.6 + 2 * gap_s)) ** 4  # no pig is faster than this
 
     change = 1.5 * _JITTER + 0.5 * spread + 0.4 * np.minimum(moved, 0.5)
     weights += _likeness(_norm(after["size"] - before["size"]) / length, change, 0.3)
     weights += _likeness(_norm(after["head"] - before["head"]) / length, change, 0.4)
     weights += _likeness(_norm(after["lie"] - before["lie"]), 2 * change, 0.8)
-    weights += _likeness(_norm(after["look"] - before["look"]), 0.01 + 0.15 * change, 0.1)
+    weights += _likeness(_norm(after["look"] - before["look"]), 0.01 + 0.15 * change, 0.04)
     return weights + np.where(missed > 0.5, np.log(_MISSED) - 1.2 * np.log(missed + 1e-3), 0)
 
 
 def not_a_pig(scores: Array, frames: Array) -> Array:
     """Log-weights that boxes with these mean scores, in so many frames in a row, are false."""
-    return -4 - 2 * np.log(scores / (1.02 - scores)) * np.sqrt(frames)
+    return -2.5 - 2 * np.log(scores / (1.02 - scores)) * np.sqrt(frames)
 
 
 def follow(before: Array, after: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from herdmark.core.boxes import overlaps
 from herdmark.core.pigs import Pig
 
-_OVERLAP, _FAINTER, _OWN_SKIN = 0.05, 0.82, 0.075
+_OVERLAP, _FAINTER, _OWN_SKIN = 0.05, 0.82, 0.085
 """A phantom overlaps a surer box by this much, has less than this share of its confidence, and
 has less skin of her own than this, in squares of her length."""
 

@@ -26,10 +26,10 @@ from herdmark.tracks.floor import inside
 from herdmark.tracks.linking import stretches, weigh_links
 from herdmark.workflows.settling_reads import settled_reads
 
-NAME_CONFIDENCE = 0.8
+NAME_CONFIDENCE = 0.7
 """Raising it gives fewer wrong names, and leaves more pigs unnamed."""
 _BLINK_S = 4
-_STRETCH_S = 120
+_STRETCH_S = 30
 _TRUST_IN_TAGS = 1.5
 _PERSON, _INHERITED = 200, 5
 """The log-odds of a person's word, and of a sure name from the hours before."""
