@@ -1,12 +1,15 @@
 from fractions import Fraction
+from itertools import product
 
 import av
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 from herdmark import UnreadableFileError
 from herdmark.sources.files import frames, media_files
+from herdmark.sources.reels import reels
 
 
 def write_video(path, times_ms, rotation=0, options=None):
@@ -121,3 +124,29 @@ def test_a_folder_gives_its_media_at_any_depth(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert media_files(tmp_path) == [tmp_path / name for name in ("a.mp4", "b.JPG", "day 2/ä.png")]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "options"),
+    [
+        *product([".mp4", ".mkv", ".ts", ".avi"], [{"bf": "0"}, {"bf": "3"}]),
+        *product([".mp4", ".mkv", ".ts"], [{"x264-params": "open-gop=1"}]),
+    ],
+)
+def test_reels_give_the_same_frames_as_playing_through(tmp_path, suffix, options):
+    path = tmp_path / f"film{suffix}"
+    with av.open(path, "w") as container:
+        stream = container.add_stream("libx264", 10, {"g": "30", "b_strategy": "0", **options})
+        stream.codec_context.width, stream.codec_context.height = 64, 48
+        for index in range(450):
+            image = cv2.circle(np.zeros((48, 64, 3), np.uint8), (index % 64, 20), 9, (255,) * 3, -1)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
+        container.mux(stream.encode())
+    played = {frame.index: frame for frame in frames(path)}
+    damage = []
+    pictures = [picture for reel in reels(path) for picture in reel.pictures(damage.append, 2)]
+    assert not damage
+    assert {int(picture.time_s + 0.01) for picture in pictures} == set(range(45))
+    for picture in pictures:
+        assert (picture.colour() == played[picture.index].image).all()
+        assert picture.time_s == pytest.approx(played[picture.index].time_s) == picture.index / 10

@@ -69,7 +69,7 @@ class CameraFindings:
                 "barn.toml, so that they have dates"
             )
         if self.fps < 2.5:
-            yield "record 5 frames/s or more, so that fewer tracks break when pigs run"
+            yield "record 3 frames/s or more, so that fewer tracks break when pigs run"
         if not self.sampled_s:
             return
         if self.pigs < 0.5:

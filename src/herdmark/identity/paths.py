@@ -45,7 +45,7 @@ def find_paths(starts: Array, ends: Array, links: Links, evidence: Array) -> Pat
 
 
 class _Sums:
-    """The summed weights of paths, as logarithms, with a column for each animal and the nameless."""
+    """The summed weights of paths, as logarithms, by animal. The last column is the nameless."""
 
     def __init__(self, starts: Array, ends: Array, links: Links, evidence: Array) -> None:
         self._own, self._links = np.pad(evidence, ((0, 0), (0, 1))), links

@@ -1,8 +1,10 @@
 """A video cut at its keyframes into reels, each of which can be decoded by itself."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -46,21 +48,55 @@ class Reel:
     packets: list["av.Packet[Any] | None"] = field(default_factory=list, repr=False)
     """Empty if the video is known only by another detector's boxes."""
 
-    def pictures(self, damaged: Callable[[video.Damage], None]) -> Iterator[Picture]:
+    def pictures(
+        self, damaged: Callable[[video.Damage], None], rate: float = math.inf
+    ) -> Iterator[Picture]:
+        """At least the first frame of every 1/`rate` seconds, and the last of all."""
+
         def shifted(stretch: video.Damage) -> None:
             damaged((stretch[0] + self.shift_s, stretch[1] and stretch[1] + self.shift_s))
 
         to_grey, to_colour = VideoReformatter(), VideoReformatter()
         with video.opened(self.path) as container:
-            container.streams.video[0].codec_context.thread_count = 1
+            decoder = container.streams.video[0].codec_context
+            decoder.thread_count = 1
+            indices, spare = self._spare(video.timing(container)[0], rate)
+
+            def packets() -> video.Packets:
+                for packet in self.packets:
+                    decoder.skip_frame = "NONREF" if packet and packet.pts in spare else "DEFAULT"
+                    yield packet
+
             first = self.first_index, self.start_s - self.shift_s
-            for index, time_s, frame in video.numbered(container, self.packets, shifted, first):
+            for index, time_s, frame in video.numbered(container, packets(), shifted, first):
                 yield Picture(
-                    index,
+                    indices.get(frame.pts, index),
                     time_s + self.shift_s,
                     partial(video.pixels, frame, to_grey, "gray", _GLANCE_PX),
                     partial(video.pixels, frame, to_colour, "bgr24"),
                 )
+
+    def _spare(self, origin_s: float, rate: float) -> tuple[dict[int | None, int], set[int]]:
+        """By timestamp: each frame's index, and those to leave out if no other is built on them.
+
+        That can be told only of sound frames whose timestamps show that they were reordered.
+        """
+        shown = [packet for packet in self.packets if packet is None or not packet.is_discard]
+        times = {
+            p.pts: float(p.pts * p.time_base) - origin_s + self.shift_s
+            for p in shown
+            if p and p.pts is not None
+        }
+        stamps = sorted(times)
+        if len(stamps) < len(shown) or stamps == list(times) or math.isinf(rate):
+            return {}, set()
+        spare = {b for a, b in pairwise(stamps[:-1]) if not in_new_slot(times[b], times[a], rate)}
+        return {stamp: index for index, stamp in enumerate(stamps, self.first_index)}, spare
+
+
+def in_new_slot(time_s: float, last_s: float, rate: float) -> bool:
+    """Whether another 1/`rate` seconds have begun since `last_s`."""
+    return math.floor((time_s + video.TIME_SLACK_S) * rate) > (last_s + video.TIME_SLACK_S) * rate
 
 
 def reels(path: Path) -> Iterator[Reel]:

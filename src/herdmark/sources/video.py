@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +25,8 @@ _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,ogg,"
     "dhav,h264,hevc,m4v,mjpeg,gif,nut,mxf",
 }
+_UNSTAMPED = "avi"
+"""It keeps only the times at which frames are stored, which may not be their order."""
 _REORDER_S = 0.3
 """A smaller jump in time may only be frames that are stored out of order."""
 NO_FRAME = "no frame of this video can be decoded"
@@ -124,21 +127,30 @@ def _decoded(container: InputContainer, source: Packets) -> Iterator[av.VideoFra
     decoder = container.streams.video[0].codec_context
     # Decoding frames side by side would report an error some frames after its place.
     decoder.thread_type = "SLICE"
-    broken = False
+    broken, stamps = False, deque[int | None]()
+
+    def decode(packet: "av.Packet[Any] | None") -> Iterator[av.VideoFrame]:
+        if packet and container.format.name == _UNSTAMPED:
+            stamps.append(packet.pts)
+        for frame in decoder.decode(packet):
+            frame.pts = stamps.popleft() if stamps else frame.pts
+            yield frame
+
     for packet in source:
         if broken and (packet is None or not packet.is_keyframe):
             continue
         broken = packet is None or packet.is_corrupt
         if not broken:
             try:
-                yield from decoder.decode(packet)
+                yield from decode(packet)
             except av.FFmpegError:
                 broken = True
         if broken:
             decoder.flush_buffers()  # what it holds may come after frames that are lost
+            stamps.clear()
             yield None
     with suppress(av.FFmpegError):
-        yield from decoder.decode(None)
+        yield from decode(None)
 
 
 def packets(container: InputContainer) -> Packets:
@@ -165,6 +177,7 @@ def packets(container: InputContainer) -> Packets:
                 )  # allowing for the container's own
             if packet.stream_index == stream.index:
                 count += 1
+                packet.pts = packet.dts if container.format.name == _UNSTAMPED else packet.pts
                 yield packet
     except av.FFmpegError:
         yield None

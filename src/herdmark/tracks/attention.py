@@ -8,7 +8,8 @@ import numpy as np
 
 from herdmark.core.arrays import Array, Image
 
-MOST_FPS = 5
+MOST_FPS = 3
+"""More named no more pigs, on rendered pens or on real motion."""
 _CHANGED = 18
 """Grey levels. A smaller change is noise."""
 _MOVING = 0.22

@@ -13,7 +13,7 @@ from herdmark.core.pigs import Pig
 from herdmark.core.tags import TagPose
 from herdmark.core.timeline import Span
 from herdmark.core.tracks import Clip, Sighting
-from herdmark.sources.reels import Picture, Reel
+from herdmark.sources.reels import Picture, Reel, in_new_slot
 from herdmark.sources.video import TIME_SLACK_S, Damage
 from herdmark.tags import crops
 from herdmark.tags.colour import plastic
@@ -55,20 +55,22 @@ def watch(
     """
     maker, attention, cropped = ClipMaker(reel.step_s, size), Attention(), {}
     last_s, last_glance, end_s, sightings = -math.inf, None, 0.0, 0
+    glanced_s = last_s
     rate = fps or (MOST_FPS if given is None else 1000)
     if given and not reel.packets:
         for index in filter(given.__contains__, range(reel.first_index, reel.next_index)):
             time_s = index * reel.step_s
-            if _in_new_slot(time_s, last_s, rate) and _is_new(time_s, covered):
+            if in_new_slot(time_s, last_s, rate) and _is_new(time_s, covered):
                 maker.add_pigs(index, last_s := time_s, given[index][:_MOST_PIGS])
         return Watched(maker.clip(reel.end_s), {})
-    for picture in _pictures(reel, damaged, covered):
+    for picture in _pictures(reel, damaged, covered, math.inf if given else rate):
         if time.monotonic() > deadline:
             break
         time_s, end_s = picture.time_s, max(end_s, picture.time_s + reel.step_s)
-        if not _in_new_slot(time_s, last_s, rate) or (given and picture.index not in given):
+        if not in_new_slot(time_s, glanced_s, rate) or (given and picture.index not in given):
             continue
-        small, new_second = picture.glance(), _in_new_slot(time_s, last_s, 1)
+        small, glanced_s = picture.glance(), time_s
+        new_second = in_new_slot(time_s, last_s, 1)
         if not (fps or given or new_second or has_moved(last_glance, small)):
             continue
         last_s, last_glance, image = time_s, small, picture.colour()
@@ -98,20 +100,16 @@ def watch(
 
 
 def _pictures(
-    reel: Reel, damaged: Callable[[Damage], None], covered: Sequence[Span]
+    reel: Reel, damaged: Callable[[Damage], None], covered: Sequence[Span], rate: float
 ) -> Iterator[Picture]:
     if not any(start <= reel.start_s and reel.end_s <= end for start, end in covered):
         yield from (
-            picture for picture in reel.pictures(damaged) if _is_new(picture.time_s, covered)
+            picture for picture in reel.pictures(damaged, rate) if _is_new(picture.time_s, covered)
         )
 
 
 def _is_new(time_s: float, covered: Sequence[Span]) -> bool:
     return not any(start <= time_s + TIME_SLACK_S < end for start, end in covered)
-
-
-def _in_new_slot(time_s: float, last_s: float, rate: float) -> bool:
-    return math.floor((time_s + TIME_SLACK_S) * rate) > (last_s + TIME_SLACK_S) * rate
 
 
 def _around(pigs: Sequence[Pig]) -> Array:
