@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shutil
 from datetime import UTC, date, datetime
 
 import pytest
@@ -195,3 +196,9 @@ def test_bad_settings_name_their_cause(barn, text, cause):
     (barn / "barn.toml").write_text(text)
     with pytest.raises(herdmark.HerdmarkError, match=cause):
         list(herdmark.stored_days(barn))
+
+
+def test_a_roster_given_to_track_names_the_feeder_visits_too(finished_barn, sows, tmp_path):
+    barn = shutil.copytree(finished_barn, tmp_path / "barn")
+    set_roster(barn, f"tag,animal\n{sows.sows[0]},Berta\n")
+    assert "Berta" in {visit.animal for visit in herdmark.stored_visits(barn)}

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import herdmark
+from herdmark.formats.mot import MotBoxes
 from herdmark.formats.video_file import VideoWriter
 from herdmark.sources.files import frames
 from herdmark.synth.busy_pen import BusyPen, PenPlan
@@ -147,6 +148,14 @@ def test_bad_boxes_name_their_cause(tmp_path, text, cause):
     (tmp_path / "det.txt").write_text(text)
     with pytest.raises(herdmark.UnreadableFileError, match=cause):
         herdmark.track(tmp_path / "det.txt", tmp_path / "barn", frame_rate=25)
+
+
+@pytest.mark.parametrize(
+    "text", ["1;-1;10,5;20;90;50", '"1","-1","10.5",20,90,50', "1\t-1 10.5 20 90 50"]
+)
+def test_boxes_may_be_saved_by_a_spreadsheet(tmp_path, text):
+    (tmp_path / "det.csv").write_text(f"Frame,id\n{text}\n\n")
+    assert MotBoxes(tmp_path / "det.csv")[0][0].box == (9.5, 19, 99.5, 69)
 
 
 def test_gaps_overlaps_and_corrupt_files_are_recorded_and_the_rest_is_done(command, tmp_path):

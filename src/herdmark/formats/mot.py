@@ -1,6 +1,7 @@
 """MOT text: `frame,id,left,top,width,height,conf,...`, with frames and pixels counted from 1."""
 
 import csv
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -13,6 +14,7 @@ from herdmark.core.errors import UnreadableFileError
 from herdmark.core.pigs import Pig
 from herdmark.core.timeline import Position
 
+_NO_ROW = re.compile(r"(?i)\W*(?:frame|$)")
 _UNSCORED = 0.9
 _MOST_FRAMES, _MOST_PIXELS = 2**31 - 1, 100_000
 
@@ -67,13 +69,18 @@ def _numbers(path: Path) -> Array:
     expected = "expected MOT rows, frame,id,left,top,width,height,conf"
     try:
         with path.open(encoding="utf-8-sig") as file:
-            lines = (
-                line.replace(",", " ") for line in file if not line.lower().startswith("frame")
-            )
+            lines = (_with_commas(line) for line in file if not _NO_ROW.match(line))
             with warnings.catch_warnings(action="ignore"):  # of an empty file
-                rows = np.loadtxt(lines, ndmin=2)
+                rows = np.loadtxt(lines, delimiter=",", quotechar='"', ndmin=2)
     except ValueError as error:
-        raise UnreadableFileError(path, f"{expected}: {str(error).split(';')[0]}") from None
+        raise UnreadableFileError(path, f"{expected}: {str(error).split('; use')[0]}") from None
     if len(rows) and (rows.shape[1] < 6 or not np.isfinite(rows[:, :7]).all()):
         raise UnreadableFileError(path, f"{expected}, but some of these numbers are missing")
     return rows if len(rows) else np.zeros((0, 6))
+
+
+def _with_commas(line: str) -> str:
+    line = line.rstrip(",; \r\n")
+    if ";" in line:
+        return line.replace(",", ".").replace(";", ",")
+    return line if "," in line else ",".join(line.split())

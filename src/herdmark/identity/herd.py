@@ -19,8 +19,8 @@ _WRONG_COLOUR = 0.1
 _ANOTHER = 0.01
 """The chance that a pig with no known tag shows a given number."""
 _AGAIN_S, _UNMOVED_S = 3, 300
-_REPEAT = 1 / 3
-"""So many reads of one tag in one pose count as their number to this power."""
+_REPEAT, _MOST_REPEATS = 1 / 3, 2.5
+"""So many reads of one tag in one pose count as their number to this power, up to a limit."""
 _OWN_NAME = re.compile(r"([0-9]+)(?: ([a-z]+))?")
 _OFTEN = 1.15, 0.08
 """A number is read often with this many independent reads, and this share of the usual count."""
@@ -72,7 +72,8 @@ def independence(reads: Sequence[Read]) -> Array:
                 others.append((earlier, its_group))
         latest[read.number] = [*others[-5:], (read, group)]
         groups.append(group)
-    return np.bincount(groups)[groups] ** (_REPEAT - 1) if groups else np.zeros(0)
+    counts = np.bincount(np.array(groups, int))[groups]
+    return np.minimum(counts**_REPEAT, _MOST_REPEATS) / counts
 
 
 def herd_of(

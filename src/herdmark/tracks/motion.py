@@ -24,7 +24,7 @@ def link_weights(before: Array, after: Array) -> Array:
     weights = _heavy_tailed(off, spread, 3) - np.log(2 * np.pi * spread**2)
     weights -= 0.5 * (moved / (0.6 + 2 * gap_s)) ** 4  # no pig is faster than this
 
-    change = 1.5 * _JITTER + 0.5 * spread + 0.4 * np.minimum(moved, 0.5)
+    change = np.hypot(1.5 * _JITTER + 0.7 * spread, 0.6 * np.minimum(moved, 0.5))
     weights += _likeness(_norm(after["size"] - before["size"]) / length, change, 0.3)
     weights += _likeness(_norm(after["head"] - before["head"]) / length, change, 0.4)
     weights += _likeness(_norm(after["lie"] - before["lie"]), 2 * change, 0.8)

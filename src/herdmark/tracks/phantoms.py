@@ -10,6 +10,8 @@ from herdmark.core.pigs import Pig
 _OVERLAP, _FAINTER, _OWN_SKIN = 0.05, 0.82, 0.085
 """A phantom overlaps a surer box by this much, has less than this share of its confidence, and
 has less skin of her own than this, in squares of her length."""
+_ANY_SKIN = 0.045
+"""A box with less is no pig, however sure it is."""
 
 
 def without_phantoms(pigs: Sequence[Pig]) -> list[Pig]:
@@ -17,9 +19,10 @@ def without_phantoms(pigs: Sequence[Pig]) -> list[Pig]:
     boxes = np.reshape([pig.box for pig in pigs], (-1, 4))
     scores = np.array([pig.confidence for pig in pigs])
     rivals = ((overlaps(boxes, boxes) > _OVERLAP) * scores).max(1, initial=0)
-    return [
-        pig
-        for pig, rival in zip(pigs, rivals.tolist(), strict=True)
-        if pig.confidence >= _FAINTER * rival
-        or pig.shows_px > _OWN_SKIN * (pig.width**2 + pig.height**2)
-    ]
+    kept = []
+    for pig, rival in zip(pigs, rivals.tolist(), strict=True):
+        least = _ANY_SKIN if pig.confidence >= _FAINTER * rival else _OWN_SKIN
+        skin = pig.shows_px / (pig.width**2 + pig.height**2 + 1)
+        if skin >= least or (pig.skin is None and least == _ANY_SKIN):
+            kept.append(pig)
+    return kept

@@ -9,13 +9,14 @@ from herdmark.core.errors import HerdmarkError
 from herdmark.core.ordering import natural
 from herdmark.formats.roster_file import load_roster
 from herdmark.sources.frame_names import printable
-from herdmark.workflows.barn import open_barn
+from herdmark.workflows.barn import backbone_name, open_barn
 from herdmark.workflows.drawing import drawing_paths
 from herdmark.workflows.drawing_tracks import draw_tracks
 from herdmark.workflows.footage import check_rate
 from herdmark.workflows.naming_blocks import name_blocks
 from herdmark.workflows.pipeline import Pipeline
 from herdmark.workflows.placing import BOXES, listed_videos
+from herdmark.workflows.recalibrating import decide_days
 from herdmark.workflows.taking_video import Intake, Method
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
 
@@ -80,6 +81,8 @@ def track(
         intake = Intake(opened, method, watcher, one_camera=camera is not None)
         intake.take(files)
         name_blocks(opened, watcher)
+        if backbone_name(opened.folder) == opened.backbone.name:
+            decide_days(opened)  # a new roster names the feeder visits too
         for path, video in intake.taken.videos:
             if path in drawings:
                 draw_tracks(opened, video, path, drawings[path])
