@@ -20,11 +20,9 @@ from herdmark.workflows.pen_rows import Selection, position_rows
 
 FOLDER, FPS = Path("build/benchmark/pens"), 5
 PENS = {
-    "10 pigs, day": (10, False, 0.36),
-    "10 pigs, night": (10, True, 0.36),
-    "24 pigs, day": (24, False, 0.36),
-    "24 pigs, night": (24, True, 0.36),
-    "24 pigs, day, crushed": (24, False, 0.31),
+    f"{pigs} pigs, {light}": (pigs, light == "night")
+    for pigs in (10, 24)
+    for light in ("day", "night")
 }
 
 
@@ -54,22 +52,23 @@ def tracker_alone(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cut-outs", type=Path, help="see cut_outs.py; else pigs are drawn")
-    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--seconds", type=int, default=1200)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--girth", type=float, default=PenPlan.girth, help="less makes a crush")
     options = parser.parse_args()
     sprites = real_pigs(options.cut_outs) if options.cut_outs else []
     print("Simulated. Visible animal-seconds rightly named, and precision.")
     print(f"{'':22} visible legible {'herdmark':>14} {'reads alone':>14} {'tracker alone':>14}")
-    for place, (name, (pigs, night, girth)) in enumerate(PENS.items()):
-        tags, seed = [str(26 + pig) for pig in range(pigs)], len(PENS) * options.seed + place
-        folder = FOLDER / f"{seed}-{options.seconds}-{len(sprites)}"
+    for place, (name, (pigs, night)) in enumerate(PENS.items()):
+        tags, seed = [str(26 + pig) for pig in range(pigs)], 1000 + 4 * options.seed + place
+        folder = FOLDER / f"{seed}-{options.seconds}-{options.girth}-{len(sprites)}"
         video, saved, barn = (
             folder / "pen_2026-03-02_08-00-00.mp4",
             folder / "truth",
             folder / "barn",
         )
         if not saved.exists():
-            plan = PenPlan(tags, options.seconds, night=night, girth=girth, seed=seed)
+            plan = PenPlan(tags, options.seconds, night=night, girth=options.girth, seed=seed)
             saved.write_bytes(pickle.dumps(film_pen(BusyPen(plan, sprites), video, FPS)))
         truth = pickle.loads(saved.read_bytes())
         shutil.rmtree(barn, ignore_errors=True)

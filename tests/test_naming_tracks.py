@@ -33,6 +33,11 @@ def test_a_vacant_name_is_not_forced_on_an_unread_pig():
     assert names_along(rows, C) == {None}
 
 
+def test_nor_is_it_forced_after_a_misread_of_that_name_on_another_pig():
+    reads = often(0, "26", 5, 30, 50) + often(1, "27", 9, 40) + often(0, "28", 15)
+    assert names_along(named(clips([A, B, C], 60, reads), listed=HERD), C) == {None}
+
+
 def test_an_unlisted_number_is_not_snapped_to_the_roster():
     rows = named(clips([A, B], 60, often(0, "26", 5, 30) + often(1, "29", 9, 25, 40)), listed=HERD)
     assert (names_along(rows, A), names_along(rows, B)) == ({"26"}, {None})

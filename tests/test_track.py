@@ -212,6 +212,8 @@ def test_camera_and_start_come_from_name_pattern_folder_or_metadata(tmp_path):
     found = herdmark.inspect(tmp_path / "in", barn=tmp_path).cameras
     hours = {camera.name: camera.start.hour for camera in found}
     assert hours == {"east": 8, "west": 9, "cam3": 10, "GOPR": 11}
+    copy = shutil.copy(tmp_path / "in/GOPR0012.mp4", tmp_path / "copy of it.mp4")
+    assert herdmark.track([tmp_path / "in", copy], tmp_path).known_videos == 1
 
 
 def test_undated_files_of_one_camera_lie_end_to_end(films, tmp_path):

@@ -84,10 +84,9 @@ def herd_of(
     With no list, such a number is its own name, with its colour if pen-mates share it. `known`
     are the names of animals that were there just before.
     """
-    seen: dict[str, float] = defaultdict(float)
+    seen = {read.number for read in reads if read.confidence > 0.5}
     sure: dict[str, float] = defaultdict(float)
     for read, weight in zip(reads, weights.tolist(), strict=True):
-        seen[read.number] += weight
         sure[read.number] += weight * read.sure
     enough = [count for count in sure.values() if count >= _OFTEN[0]] or [0]
     least = max(_OFTEN[0], _OFTEN[1] * float(np.percentile(enough, 75)))
@@ -173,16 +172,9 @@ def _by_colour(number: str, reads: Sequence[Read]) -> list[Member]:
     colours = sorted(
         c for c, count in counts.items() if count >= max(2, 0.1 * max(counts.values()))
     )
-    return (
-        [
-            Member(
-                None
-                if _worn_twice([read for read in own if read.colour == c])
-                else f"{number} {c}",
-                (RosterEntry(number, colour=c),),
-            )
-            for c in colours
-        ]
+    alone = {c: not _worn_twice([read for read in own if read.colour == c]) for c in colours}
+    return [
+        Member(f"{number} {c}" if alone[c] else None, (RosterEntry(number, colour=c),))
+        for c in colours
         if len(colours) > 1
-        else []
-    )
+    ]

@@ -55,7 +55,7 @@ def inspect_cameras(
     deadline, unopened = time.monotonic() + _OPENING_S, 0
     for file in _in_turn([_scattered(camera.files) for camera in cameras.values()]):
         camera = cameras[file.camera]
-        if camera.lengths_s and time.monotonic() > deadline:
+        if time.monotonic() > deadline + _OPENING_S / 2 * (not camera.lengths_s):
             unopened += 1
             continue
         try:
@@ -66,8 +66,8 @@ def inspect_cameras(
         except UnreadableFileError as error:
             camera.files.remove(file)
             bad.failed(error)
-    _sample([camera for camera in cameras.values() if camera.files], bad)
-    return [_found(name, own, barn) for name, own in cameras.items() if own.files], unopened
+    _sample([camera for camera in cameras.values() if camera.lengths_s], bad)
+    return [_found(name, own, barn) for name, own in cameras.items() if own.lengths_s], unopened
 
 
 def _sample(cameras: list[_Camera], bad: Watcher) -> None:

@@ -28,6 +28,7 @@ class Listed:
     """From its name, or failing that from its metadata."""
     zone: tzinfo
     """Of the camera's clock."""
+    dated_by_name: bool
 
     @property
     def time(self) -> float | None:
@@ -73,7 +74,8 @@ def _listed(
             own = numbered_camera(path)
     except UnreadableFileError:
         pass  # it is reported when its turn comes
-    return Listed(path, camera or own, moment, settings.camera(camera or own).time_zone or zone)
+    zone = settings.camera(camera or own).time_zone or zone
+    return Listed(path, camera or own, moment, zone, origin.moment is not None)
 
 
 def _in_order(path: Path) -> tuple[object, ...]:

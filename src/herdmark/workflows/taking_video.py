@@ -65,7 +65,7 @@ class _Job:
 class Intake:
     def __init__(self, barn: Barn, method: Method, watcher: Watcher, one_camera: bool) -> None:
         self._barn, self._method, self._watcher = barn, method, watcher
-        self._one_camera, self._failed = one_camera, set[Path]()
+        self._one_camera, self._failed, self._begun = one_camera, set[Path](), set[int]()
         self.taken = Taken()
 
     def take(self, files: list[Listed]) -> None:
@@ -91,17 +91,18 @@ class Intake:
         if is_picture(path):
             raise UnreadableFileError(path, "a picture cannot be tracked; `herdmark read` takes it")
         mark = f"{fingerprint(path)} {file.moment or ''}"
-        anywhere = file.moment is None and not self._one_camera
+        anywhere = not (file.dated_by_name or self._one_camera)
         video = next(
             (v for v in videos.with_fingerprint(mark) if anywhere or v.camera == file.camera), None
         )
-        if video and (video.finished or any(v.key == video.key for _, v in self.taken.videos)):
+        if video and (video.finished or video.key in self._begun):
             self.taken.known += 1
             self.taken.videos.append((path, video))
             return
         boxes = self._boxes(path)
         video = video or self._added(file, mark, boxes)
         self.taken.videos.append((path, video))
+        self._begun.add(video.key)
         if path.suffix.lower() in BOXES:
             assert boxes and self._method.frame_rate
             cut: Iterable[Reel] = blank_reels(path, boxes, self._method.frame_rate)
