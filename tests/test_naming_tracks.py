@@ -10,6 +10,7 @@ from scripted import clips, lying, named, names_along, pacing
 from herdmark.core.pigs import Pig
 from herdmark.core.roster import RosterEntry
 from herdmark.core.tags import Spot
+from herdmark.identity.appearance import appearance_odds
 from herdmark.pigs.wearer import wearer
 from herdmark.tracks.phantoms import without_phantoms
 
@@ -145,3 +146,21 @@ def test_a_tag_goes_to_the_pig_whose_skin_it_touches():
 def test_a_faint_box_is_kept_unless_it_lies_on_surer_ones():
     sure, between, alone = (Pig(0, y, 160, 60, c) for y, c in ((0, 0.9), (30, 0.5), (300, 0.4)))
     assert without_phantoms([sure, between, alone]) == [sure, alone]
+
+
+def colour_odds(doubtful, seconds):
+    """For one doubtful track, beside three animals that are known by three stretches each."""
+    tints = np.repeat([(0.10, 0.0), (0.14, 0.0), (0.10, 0.04)], 3, 0)
+    tints += np.random.default_rng(0).normal(0, 0.003, tints.shape)
+    chances = np.vstack([np.repeat(np.eye(3), 3, 0), (0.5, 0.5, 0)])
+    looks, spans = np.vstack([tints, doubtful]), np.r_[[30] * 9, seconds]
+    return appearance_odds(looks, spans, chances, np.arange(10))
+
+
+def test_colour_speaks_only_on_doubtful_tracks_by_day_and_time_adds_nothing_for_long():
+    odds = colour_odds((0.14, 0), 120)
+    assert odds[-1, 1] > 2 > -2 > odds[-1, 0]
+    assert not odds[:-1].any()
+    assert colour_odds((0.14, 0), 10_000) == pytest.approx(odds)
+    assert not colour_odds((0, 0), 120).any()
+    assert not colour_odds((np.nan, np.nan), 120).any()

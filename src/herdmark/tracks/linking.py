@@ -14,7 +14,7 @@ _MOST_PAIRS = 200_000
 _ROUNDS = 150
 _SHARPNESS = 1.5
 """Balancing gives about the root of the true odds, so weights are raised to a power first."""
-_SURE = 0.99
+_SURE = 0.997
 
 
 def weigh_links(pieces: Array, longest_gap_s: float) -> Links:

@@ -19,6 +19,7 @@ from herdmark.core.tracks import (
     Naming,
     Pen,
 )
+from herdmark.identity.appearance import appearance_odds
 from herdmark.identity.herd import Member, Read, herd_of, independence, tag_odds
 from herdmark.identity.paths import find_paths
 from herdmark.tracks.chains import bridges, chains
@@ -29,7 +30,7 @@ from herdmark.workflows.settling_reads import settled_reads
 NAME_CONFIDENCE = 0.75
 """Raising it gives fewer wrong names, and leaves more pigs unnamed."""
 _BLINK_S = 4
-_STRETCH_S = 30
+_STRETCH_S = 15
 _TRUST_IN_TAGS = 1.5
 _PERSON, _INHERITED = 200, 5
 """The log-odds of a person's word, and of a sure name from the hours before."""
@@ -141,6 +142,9 @@ def _decide(case: _Case, reads: list[Read], pen: Pen) -> tuple[Array, tuple[str,
         evidence[place] = np.where((names == word) & bool(word), _PERSON, -_PERSON)
     links = weigh_links(joined, HIDDEN_S)
     paths = find_paths(starts, ends, links, evidence)
+    tracks = chains(links, paths.links, np.full(len(joined), -1))
+    if (colour := appearance_odds(*_looks(case.pieces, stretch), paths.animals, tracks)).any():
+        paths = find_paths(starts, ends, links, evidence + colour)
 
     named, has_name = np.zeros(len(joined), NAMED), names.astype(bool)
     animals: tuple[str, ...] = tuple(names[has_name])
@@ -156,6 +160,17 @@ def _decide(case: _Case, reads: list[Read], pen: Pen) -> tuple[Array, tuple[str,
     real = (paths.false < 0.5) | (named["basis"] > 0)
     named["track"] = case.numbers[first_pieces][chains(links, paths.links, named["animal"])] * real
     return named[stretch], animals
+
+
+def _looks(pieces: Array, stretch: Array) -> tuple[Array, Array]:
+    """Each stretch's mean tints, and its seconds. Brightness says more of a place than of a pig."""
+    first, last = pieces["first"], pieces["last"]
+    seconds = last["time_s"] - first["time_s"] + 0.01
+    sums = [
+        np.bincount(stretch, seconds * tint / 2) for tint in (first["look"] + last["look"]).T[1:]
+    ]
+    total_s = np.bincount(stretch, seconds)
+    return np.column_stack(sums) / total_s[:, None], total_s
 
 
 def _standing(said: dict[int, str | None], starts: Array, ends: Array) -> dict[int, str | None]:
