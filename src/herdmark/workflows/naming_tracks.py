@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from herdmark.core.arrays import Array
+from herdmark.core.odds import log_odds
 from herdmark.core.times import UNDATED_UNTIL, day_of
 from herdmark.core.tracks import (
     BASES,
@@ -32,8 +33,8 @@ NAME_CONFIDENCE = 0.75
 _BLINK_S = 4
 _STRETCH_S = 15
 _TRUST_IN_TAGS = 1.5
-_PERSON, _INHERITED = 200, 5
-"""The log-odds of a person's word, and of a sure name from the hours before."""
+_PERSON, _INHERITED = 200, 6
+"""The log-odds of a person's word, and the most for a name from the hours before."""
 _TAG, _TRACK, _SAID = (BASES.index(basis) for basis in ("tag", "track", "person"))
 _WORN = np.dtype([("read", "i8"), ("piece", "i8"), ("chance", "f8")])
 
@@ -47,7 +48,7 @@ class _Case:
     worn: Array
     said: dict[int, str | None]
     """Oldest first."""
-    inherited: dict[int, str]
+    inherited: dict[int, tuple[str, float]]
 
     def only(self, kept: Array) -> "_Case":
         places, worn = np.cumsum(kept) - 1, self.worn[kept[self.worn["piece"]]]
@@ -118,7 +119,7 @@ def _decide(case: _Case, reads: list[Read], pen: Pen) -> tuple[Array, tuple[str,
     on_pigs, of_read = np.unique(case.worn["read"], return_inverse=True)
     reads, wearer, shares = [reads[i] for i in on_pigs], case.worn["piece"], case.worn["chance"]
     weights = independence(reads)
-    herd = herd_of(reads, weights, pen.listed, set(case.inherited.values()))
+    herd = herd_of(reads, weights, pen.listed, {name for name, _ in case.inherited.values()})
     told = {animal for animal in case.said.values() if animal} - {member.name for member in herd}
     herd += [Member(animal, ()) for animal in sorted(told)]
     claims = {
@@ -135,8 +136,8 @@ def _decide(case: _Case, reads: list[Read], pen: Pen) -> tuple[Array, tuple[str,
     np.add.at(evidence, stretch[wearer], odds * weights[of_read, None])
     was_read, evidence = evidence > 1, evidence * _TRUST_IN_TAGS
     names = np.array([member.name for member in herd], object)
-    for place, animal in {stretch[piece]: name for piece, name in case.inherited.items()}.items():
-        evidence[place, names == animal] += _INHERITED
+    for piece, (animal, belief) in case.inherited.items():
+        evidence[stretch[piece], names == animal] += belief
     said = _standing({int(stretch[piece]): name for piece, name in case.said.items()}, starts, ends)
     for place, word in said.items():
         evidence[place] = np.where((names == word) & bool(word), _PERSON, -_PERSON)
@@ -200,10 +201,15 @@ def _unname_doubles(named: Array, starts: Array, ends: Array) -> None:
             named["animal"][loser], named["basis"][loser] = -1, 0
 
 
-def _inherited(known: Naming) -> dict[int, str]:
-    sure = np.flatnonzero((known.pieces["animal"] >= 0) & (known.pieces["confidence"] > 0.95))
-    last_of = dict(zip(known.pieces["animal"][sure].tolist(), sure.tolist(), strict=True))
-    return {piece: known.animals[animal] for animal, piece in last_of.items()}
+def _inherited(known: Naming) -> dict[int, tuple[str, float]]:
+    """Each animal's last piece, with log-odds that give her a little less confidence than before."""
+    last_of = {animal: piece for piece, animal in enumerate(known.pieces["animal"].tolist())}
+    return {
+        piece: (known.animals[animal], min(log_odds(float(confidence)) + 1, _INHERITED))
+        for animal, piece in last_of.items()
+        for confidence in [known.pieces["confidence"][piece]]
+        if animal >= 0
+    }
 
 
 def _said(
