@@ -202,7 +202,7 @@ def _unname_doubles(named: Array, starts: Array, ends: Array) -> None:
 
 
 def _inherited(known: Naming) -> dict[int, tuple[str, float]]:
-    """Each animal's last piece, with log-odds that give her a little less confidence than before."""
+    """Each animal's last piece, with log-odds that leave her a little less sure than before."""
     last_of = {animal: piece for piece, animal in enumerate(known.pieces["animal"].tolist())}
     return {
         piece: (known.animals[animal], min(log_odds(float(confidence)) + 1, _INHERITED))

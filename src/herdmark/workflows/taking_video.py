@@ -66,7 +66,7 @@ class Intake:
     def __init__(self, barn: Barn, method: Method, watcher: Watcher, one_camera: bool) -> None:
         self._barn, self._method, self._watcher = barn, method, watcher
         self._one_camera, self._failed, self._begun = one_camera, set[Path](), set[int]()
-        self.taken = Taken()
+        self.taken, self._told_of_dates = Taken(), False
 
     def take(self, files: list[Listed]) -> None:
         self._watcher.started([file.path for file in files])
@@ -143,6 +143,13 @@ class Intake:
             zoom = min(_STILL_PX / max(size), 1)
             small = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
             still = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()
+        if file.moment is None and not self._told_of_dates:
+            self._told_of_dates = True
+            log.info(
+                "%s: no date in its name or metadata, so such files' times count from 1970; a "
+                "name like pen1_2026-03-02_08-00-00.mp4 gives camera and start",
+                file.path,
+            )
         videos.add_camera(file.camera, size, still)
         start = file.start(
             length_s, lambda *span: [(v.start, v.end) for v in videos.of(file.camera, *span)]

@@ -1,6 +1,5 @@
 """`herdmark track`: from videos to named tracks in a barn."""
 
-import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,8 +18,6 @@ from herdmark.workflows.placing import BOXES, listed_videos
 from herdmark.workflows.recalibrating import decide_days
 from herdmark.workflows.taking_video import Intake, Method
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -69,12 +66,6 @@ def track(
             )
         films = [file.path for file in files if file.path.suffix.lower() not in BOXES]
         drawings = {} if draw is None else drawing_paths(films, Path(draw))
-        if undated := [file for file in files if file.moment is None]:
-            log.info(
-                "%s%s: no date in the name or metadata, so times count from 1970; a name such as "
-                "pen1_2026-03-02_08-00-00.mp4 gives camera and start",
-                *(undated[0].path, f" and {len(undated) - 1} more" * (len(undated) > 1)),
-            )
         if entries is not None:
             with opened.transaction:
                 opened.evidence.set_roster(entries)
