@@ -13,6 +13,7 @@ import typer
 
 from herdmark.core.errors import HerdmarkError, UnreadableFileError
 from herdmark.core.frames import Frame
+from herdmark.core.text import one_line
 from herdmark.core.times import duration
 from herdmark.workflows.watching import Watcher
 
@@ -23,7 +24,7 @@ _CLEAR_LINE = "\r\033[K"
 
 def say(message: object) -> None:
     """One line, whatever a file's name holds."""
-    text = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(message))
+    text = one_line(str(message))
     print(f"{_CLEAR_LINE * sys.stderr.isatty()}herdmark: {text}", file=sys.stderr)
 
 

@@ -124,3 +124,14 @@ class Pen:
     corrections: Sequence[Correction] = ()
     mask: Sequence[tuple[float, float]] | None = None
     mirrored: bool | None = None
+
+
+def boxes_of(states: Array) -> Array:
+    half = states["size"] / 2
+    return np.hstack([states["centre"] - half, states["centre"] + half])
+
+
+def piece_numbers(firsts: Sequence[int], clips: Sequence[Clip | Naming]) -> Array:
+    """Of all the clips' pieces, given the number of each one's first."""
+    pairs = zip(firsts, clips, strict=True)
+    return np.concatenate([first + np.arange(len(clip.pieces)) for first, clip in pairs])

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from herdmark.core.text import one_line
 from herdmark.core.timeline import Gap
 from herdmark.core.times import SET_SINCE, duration
 
@@ -162,9 +163,7 @@ class Findings:
         if timed := [sensor.work_s for sensor in sensors if sensor.work_s]:
             total_s = sum(timed) * len(sensors) / len(timed)
             lines.append(f"The whole archive will take about {duration(total_s)} on this machine.")
-        return "\n".join(
-            "".join(c if c.isprintable() else repr(c)[1:-1] for c in line) for line in lines
-        )
+        return "\n".join(map(one_line, lines))
 
 
 def _dates(start: datetime | None, end: datetime | None) -> str:

@@ -14,6 +14,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from herdmark.core.arrays import Array
+from herdmark.core.text import printable
 from herdmark.core.timeline import Day, Gap
 from herdmark.core.times import duration, moment_at
 from herdmark.formats.tables import output
@@ -139,7 +140,7 @@ def write_report(
         barn=barn, version=version, zone=zone, pens=pens, feeders=feeders, columns=COLUMNS
     )
     with output(path, binary=False) as file:
-        file.writelines(part.encode(errors="backslashreplace").decode() for part in page)
+        file.writelines(map(printable, page))
 
 
 def _moment(zone: tzinfo, at: float, form: str = "%Y-%m-%d %H:%M:%S") -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from herdmark.core.errors import HerdmarkError
+from herdmark.core.text import printable
 
 Columns = Mapping[str, type | int]
 """Each column's type; a whole number means a float with that many decimals."""
@@ -126,13 +127,13 @@ def _cleaned(rows: Iterable[Sequence[Any]], columns: Columns, form: str) -> Iter
 
 
 def _cell(value: Any, name: str, kind: type | int, form: str) -> Any:
-    if isinstance(value, float) and isinstance(kind, int):
+    if isinstance(kind, int) and value is not None:
         return round(value, kind)
     if isinstance(value, str):
         # A spreadsheet would run these as formulas. `./` leaves a file's name valid.
         if value.startswith(_FORMULA) and (form == "csv" or name == "file"):
             value = f".{os.sep}{value}" if name == "file" else f"'{value}"
-        return value.encode(errors="backslashreplace").decode()
+        return printable(value)
     if isinstance(value, date) and form != "parquet":
         # One spelling for the whole column, since readers guess it from the first row.
         exact = isinstance(value, datetime)

@@ -31,10 +31,10 @@ class OnnxPigDetector:
         scale = min(math.sqrt(self._pixels / (width * height)), _MAX_ZOOM)
         size = [min(max(round(side * scale / 32), 1), 64) * 32 for side in (width, height)]
         (cells,) = self._model(cv2.cvtColor(_resized(image, size), cv2.COLOR_BGR2RGB)[None])
-        return pigs_in(cells[0], (width, height), min_confidence)
+        return _pigs_in(cells[0], (width, height), min_confidence)
 
 
-def pigs_in(cells: Array, size: tuple[int, int], min_confidence: float) -> list[Pig]:
+def _pigs_in(cells: Array, size: tuple[int, int], min_confidence: float) -> list[Pig]:
     """From the network's output for a picture of this width and height."""
     votes = cells.reshape(len(cells), -1).T
     at = (np.indices(cells.shape[1:], np.float32)[::-1].reshape(2, -1).T + 0.5) * CELL_PX

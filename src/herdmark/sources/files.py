@@ -75,12 +75,16 @@ def visible_files(folder: str | Path) -> Iterator[os.DirEntry[str]]:
         raise UnreadableFileError(folder, (error.strerror or "cannot be listed").lower()) from None
 
 
+def refuse_empty(path: Path) -> None:
+    if path.stat().st_size == 0:
+        raise UnreadableFileError(path, "the file is empty")
+
+
 def frames(path: Path, fps: float | None = None, *, report_damage: bool = True) -> Iterator[Frame]:
     """A picture's one frame, or a video's frames: all of them, or `fps` a second."""
     try:
-        if path.stat().st_size == 0:
-            raise UnreadableFileError(path, "the file is empty")
         if is_picture(path):
+            refuse_empty(path)
             yield Frame(str(path), 0, 0.0, load_picture(path))
         else:
             from herdmark.sources.video import video_frames  # PyAV is slow to import

@@ -80,11 +80,6 @@ def could_be_an_animal(folder: str) -> bool:
     return not _NOT_AN_ANIMAL.fullmatch(folder)
 
 
-def printable(name: str) -> str:
-    """For a file's name that is not valid text."""
-    return name.encode(errors="backslashreplace").decode()
-
-
 def _compiled(pattern: str) -> re.Pattern[str]:
     parts = re.split(r"(%.|\{\w*\}|\*)", pattern)
     codes = [code for code in parts[1::2] if code != "*"]

@@ -16,6 +16,7 @@ from av.video.reformatter import VideoReformatter
 from herdmark.core.arrays import Image
 from herdmark.core.errors import UnreadableFileError
 from herdmark.core.frames import Frame
+from herdmark.sources.files import refuse_empty
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,6 @@ _UNSTAMPED = "avi"
 """It keeps only the times at which frames are stored, which may not be their order."""
 _REORDER_S = 0.3
 """A smaller jump in time may only be frames that are stored out of order."""
-NO_FRAME = "no frame of this video can be decoded"
 TIME_SLACK_S = 0.002
 """Some containers round times to the millisecond."""
 
@@ -53,7 +53,7 @@ def video_frames(path: Path, fps: float | None, *, report_damage: bool) -> Itera
                 yield Frame(str(path), index, time_s, pixels(frame, reformatter, "bgr24"))
             last_slot = slot
         if last_slot is None:
-            raise UnreadableFileError(path, NO_FRAME)
+            raise UnreadableFileError(path, "no frame of this video can be decoded")
 
 
 def log_damage(path: Path, start_s: float, end_s: float | None) -> None:
@@ -63,8 +63,7 @@ def log_damage(path: Path, start_s: float, end_s: float | None) -> None:
 
 def opened(path: Path) -> InputContainer:
     try:
-        if path.stat().st_size == 0:
-            raise UnreadableFileError(path, "the file is empty")
+        refuse_empty(path)
         container = av.open(f"file:{path}", container_options=_OPTIONS)
     except OSError as error:
         raise UnreadableFileError.of(path, error) from None

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import av
 
+from herdmark.core.text import printable
 from herdmark.core.times import SET_SINCE
 from herdmark.sources import video
-from herdmark.sources.frame_names import Names, printable
+from herdmark.sources.frame_names import Names
 
 _SAMPLE_BYTES = 65_536
 _CAMERA = re.compile(

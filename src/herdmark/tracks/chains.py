@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from herdmark.core.arrays import Array
-from herdmark.core.tracks import BASES, BRIDGE, Links, Naming
+from herdmark.core.tracks import BASES, BRIDGE, Links, Naming, boxes_of, piece_numbers
 
 _LIKELY = 0.5
 _STRIDE_S, _STILL_S = 3, 120
@@ -42,9 +42,8 @@ def bridges(pieces: Array, named: Array) -> Array:
     kept &= gap_s > np.where(after["step_s"] < 1, after["step_s"] + 1e-3, 0)
     spans = np.zeros(kept.sum(), BRIDGE)
     for end, states in enumerate((before[kept], after[kept])):
-        half = states["size"] / 2
         spans["times"][:, end] = states["time_s"]
-        spans["boxes"][:, end] = np.hstack([states["centre"] - half, states["centre"] + half])
+        spans["boxes"][:, end] = boxes_of(states)
     spans["named"] = named[order[:-1]][kept]
     later = named["confidence"][order[1:]][kept]
     spans["named"]["confidence"] = np.minimum(spans["named"]["confidence"], later)
@@ -60,9 +59,7 @@ def carried_on(
     `before` is the clip just before them, as it was stored and as it has now been named.
     """
     pieces = np.concatenate([naming.pieces for naming in namings])
-    own = np.concatenate(
-        [n + np.arange(len(c.pieces)) for n, c in zip(numbers, namings, strict=True)]
-    )
+    own = piece_numbers(numbers, namings)
     tracks, firsts = np.unique(pieces["track"], return_index=True)
     renumbered = dict(zip(tracks.tolist(), own[firsts].tolist(), strict=True))
     if before:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from herdmark.core.arrays import Array
-from herdmark.core.tracks import BOX, PIECE, STATE
+from herdmark.core.tracks import BOX, PIECE, STATE, boxes_of
 from herdmark.tracks.motion import APPEARS, VANISHES, follow, link_weights, not_a_pig
 
 _DOUBT = 0.0005
@@ -52,8 +52,7 @@ class Follower:
         first, last = order[starts], order[np.roll(starts, -1)]
         by_start = np.argsort(first)
         boxes["frame"], boxes["piece"][order] = frames, np.argsort(by_start)[starts.cumsum() - 1]
-        half = seen["size"] / 2
-        boxes["box"] = np.hstack([seen["centre"] - half, seen["centre"] + half]).round()
+        boxes["box"] = boxes_of(seen).round()
         pieces["first"], pieces["last"] = seen[first[by_start]], seen[last[by_start]]
         pieces["frames"] = np.bincount(boxes["piece"])
         pieces["score"] = np.bincount(boxes["piece"], seen["score"]) / pieces["frames"]

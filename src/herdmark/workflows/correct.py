@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from herdmark.core.errors import HerdmarkError
+from herdmark.core.text import printable
 from herdmark.core.times import seconds
 from herdmark.core.tracks import HIDDEN_S, Correction
-from herdmark.sources.frame_names import printable
 from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.naming_blocks import name_blocks
 from herdmark.workflows.watching import PathLike

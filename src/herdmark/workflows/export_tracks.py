@@ -19,8 +19,7 @@ from herdmark.workflows.naming_blocks import named_barn
 from herdmark.workflows.pen_days import pen_days
 from herdmark.workflows.pen_rows import (
     Selection,
-    clip_positions,
-    clips_of,
+    filmed_positions,
     position_rows,
     read_rows,
 )
@@ -144,12 +143,10 @@ def _numbered(barn: Barn, selection: Selection) -> Iterator[tuple[int, int, Posi
     firsts, frames = {}, 0
     for video in videos:
         firsts[video.key], frames = frames, frames + video.frames
-    names, span = sorted(barn.clips.animals(), key=natural), selection.span(barn.zone)
+    names = sorted(barn.clips.animals(), key=natural)
     ids = {n: int(n) for n in names if n.isascii() and n.isdigit() and n[0] != "0" and len(n) < 7}
     ids |= dict(zip((name for name in names if name not in ids), count(1_000_001)))
     return (
         (firsts[video.key] + p.frame, ids[p.animal] if p.animal else _UNNAMED_FROM + p.track, p)
-        for clip, video in clips_of(barn, selection)
-        for p in clip_positions(clip, video, barn.zone, span)
-        if p.animal or not selection.named
+        for video, p in filmed_positions(barn, selection)
     )

@@ -19,6 +19,7 @@ from herdmark.core.tracks import (
     Correction,
     Naming,
     Pen,
+    piece_numbers,
 )
 from herdmark.identity.appearance import appearance_odds
 from herdmark.identity.herd import Member, Read, herd_of, independence, tag_odds
@@ -70,7 +71,7 @@ def name_tracks(
     tags = [(first, tag) for first, c in zip(firsts, clips, strict=False) for tag in c.sightings]
     case = _Case(
         np.concatenate([clip.pieces for clip in clips], dtype=PIECE),
-        np.concatenate([n + np.arange(len(c.pieces)) for n, c in zip(numbers, clips, strict=True)]),
+        piece_numbers(numbers, clips),
         np.array(
             [
                 (i, first + p, chance)

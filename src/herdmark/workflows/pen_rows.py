@@ -119,11 +119,15 @@ def clip_reads(clip: StoredClip, video: Video, zone: tzinfo, span: Span) -> Iter
             )  # fmt: skip
 
 
-def position_rows(barn: Barn, selection: Selection) -> Iterator[Position]:
+def filmed_positions(barn: Barn, selection: Selection) -> Iterator[tuple[Video, Position]]:
     span = selection.span(barn.zone)
     for clip, video in clips_of(barn, selection):
         rows = clip_positions(clip, video, barn.zone, span)
-        yield from (row for row in rows if row.animal) if selection.named else rows
+        yield from ((video, row) for row in rows if row.animal or not selection.named)
+
+
+def position_rows(barn: Barn, selection: Selection) -> Iterator[Position]:
+    return (row for _, row in filmed_positions(barn, selection))
 
 
 def read_rows(barn: Barn, selection: Selection) -> Iterator[PenRead]:

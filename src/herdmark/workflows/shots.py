@@ -10,10 +10,11 @@ from pathlib import Path
 
 from herdmark.core.depth import Depth
 from herdmark.core.errors import UnreadableFileError
+from herdmark.core.text import printable
 from herdmark.core.times import in_order, is_repeated, seconds
 from herdmark.sources.depth_files import sidecar
 from herdmark.sources.depth_folders import DepthLoader, depth_files
-from herdmark.sources.frame_names import Name, Names, could_be_an_animal, printable
+from herdmark.sources.frame_names import Name, Names, could_be_an_animal
 from herdmark.sources.recordings import RECORDINGS, recorded_frames
 from herdmark.sources.sorted_folders import ONLY_STATION, animals_of_folders, names_its_animal
 from herdmark.store.decisions import UNTIMED

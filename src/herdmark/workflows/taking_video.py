@@ -12,11 +12,11 @@ import cv2
 import numpy as np
 
 from herdmark.core.errors import UnreadableFileError
+from herdmark.core.text import printable
 from herdmark.core.timeline import GapKind, Span, Video
 from herdmark.core.tracks import PAUSE_S
 from herdmark.formats.mot import MotBoxes
 from herdmark.sources.files import frames, is_picture
-from herdmark.sources.frame_names import printable
 from herdmark.sources.reels import Reel, blank_reels, reels
 from herdmark.sources.video import Damage, log_damage
 from herdmark.sources.video_names import fingerprint, header

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.ordering import natural
+from herdmark.core.text import printable
 from herdmark.formats.roster_file import load_roster
-from herdmark.sources.frame_names import printable
 from herdmark.workflows.barn import backbone_name, open_barn
 from herdmark.workflows.drawing import drawing_paths
 from herdmark.workflows.drawing_tracks import draw_tracks
