@@ -164,3 +164,8 @@ def test_colour_speaks_only_on_doubtful_tracks_by_day_and_time_adds_nothing_for_
     assert colour_odds((0.14, 0), 10_000) == pytest.approx(odds)
     assert not colour_odds((0, 0), 120).any()
     assert not colour_odds((np.nan, np.nan), 120).any()
+
+
+def test_a_pig_from_a_detector_that_gives_skin_but_no_area_is_kept():
+    pig = Pig(0, 0, 160, 60, 0.9, skin=np.array([(40, 30, 1), (120, 30, 1)]))
+    assert without_phantoms([pig]) == [pig]

@@ -20,8 +20,8 @@ class Pig:
     head: tuple[float, float] | None = None
     skin: Array | None = field(default=None, repr=False, compare=False)
     """Evenly spaced points on what shows of her: x, y, and how surely each is hers."""
-    shows_px: float = 0
-    """The area that is surely hers; 0 if unknown."""
+    shows_px: float | None = None
+    """The area that is surely hers."""
 
     @property
     def box(self) -> tuple[float, float, float, float]:

@@ -21,8 +21,12 @@ def without_phantoms(pigs: Sequence[Pig]) -> list[Pig]:
     rivals = ((overlaps(boxes, boxes) > _OVERLAP) * scores).max(1, initial=0)
     kept = []
     for pig, rival in zip(pigs, rivals.tolist(), strict=True):
-        least = _ANY_SKIN if pig.confidence >= _FAINTER * rival else _OWN_SKIN
-        skin = pig.shows_px / (pig.width**2 + pig.height**2 + 1)
-        if skin >= least or (pig.skin is None and least == _ANY_SKIN):
+        faint = pig.confidence < _FAINTER * rival
+        if pig.shows_px is None:
+            real = not faint
+        else:
+            skin = pig.shows_px / (pig.width**2 + pig.height**2 + 1)
+            real = skin >= (_OWN_SKIN if faint else _ANY_SKIN)
+        if real:
             kept.append(pig)
     return kept
