@@ -110,9 +110,12 @@ def test_the_demo_scores_itself_and_leaves_a_video(command, tmp_path):
     assert recall > 0.9
     assert sum(1 for _ in frames(tmp_path / "herdmark-demo/annotated.mp4")) == 60
     right, visits, wrong = map(
-        int, re.search(r"(\d+) of (\d+) later.*, (\d+) wrongly", run.stdout).groups()
+        int, re.search(r"(\d+) of (\d+) named rightly, (\d+) wrongly", run.stdout).groups()
     )
     assert right > 0.95 * visits and wrong == 0
+    assert not list(tmp_path.rglob("log.*"))
+    loser = re.search(r"(\d+) lost her tag", run.stdout)[1]
+    assert re.findall(r"tag_lost (\d+)", run.stdout) == [loser]
     named, precision = re.search(r"(\S+)% of visible.*precision (\S+)\)", run.stdout).groups()
     assert float(named) > 65 and float(precision) > 0.97
     page = (tmp_path / "herdmark-demo/report.html").read_text()

@@ -15,7 +15,8 @@ from herdmark.backs.surface import SurfaceBackbone
 from herdmark.sources.depth_folders import DepthLoader, depth_files
 from herdmark.sources.frame_names import Names
 from herdmark.sources.intrinsics import load_intrinsics
-from herdmark.sources.recordings import recorded_frames
+from herdmark.sources.recordings import recorded_frames, recorded_pairs
+from herdmark.synth.pen_video import PenVideo
 
 METADATA = (
     "Frame Info: \nType,Depth\nTimestamp (ms),1771193069499.86\nResolution x,320\nResolution "
@@ -189,7 +190,7 @@ def test_what_a_name_says(name, station, moment, serial):
     assert (read.station, read.moment, read.serial) == (station, moment, serial)
 
 
-def record(path, frames, stamps_ms, domain):
+def record(path, frames, stamps_ms, domain, colours=()):
     """Write a recording through the SDK's software camera, in steps of a quarter millimetre."""
     rs = needed("pyrealsense2")
     lens, stream = rs.intrinsics(), rs.video_stream()
@@ -206,14 +207,22 @@ def record(path, frames, stamps_ms, domain):
     sensor = device.add_sensor("Depth")
     profile = sensor.add_video_stream(stream, True).as_video_stream_profile()
     sensor.add_read_only_option(rs.option.depth_units, 0.00025)
+    if colours:
+        lens.height, lens.width = stream.height, stream.width = colours[0].shape[:2]
+        stream.type, stream.fmt, stream.bpp, stream.uid = rs.stream.color, rs.format.rgb8, 3, 1
+        stream.intrinsics, eye = lens, device.add_sensor("Color")
+        eye_profile = eye.add_video_stream(stream, True).as_video_stream_profile()
     recorder = rs.recorder(str(path), device)
+    if colours:
+        eye.open(eye_profile)
+        eye.start(lambda frame: None)
     sensor.open(profile)
     sensor.start(lambda frame: None)
     for number, (depth, stamp) in enumerate(zip(frames, stamps_ms, strict=True)):
         frame = rs.software_video_frame()
         frame.pixels, frame.stride, frame.bpp, frame.profile = (
             depth.values * 4,
-            lens.width * 2,
+            depth.camera.width * 2,
             2,
             profile,
         )
@@ -224,6 +233,16 @@ def record(path, frames, stamps_ms, domain):
         )
         frame.depth_units = 0.00025
         sensor.on_video_frame(frame)
+        if colours:
+            frame = rs.software_video_frame()
+            frame.pixels = np.ascontiguousarray(colours[number][..., ::-1])
+            frame.stride, frame.bpp, frame.profile = lens.width * 3, 3, eye_profile
+            frame.timestamp, frame.frame_number = stamp + 12, number
+            frame.domain = getattr(rs.timestamp_domain, domain)
+            eye.on_video_frame(frame)
+    if colours:
+        eye.stop()
+        eye.close()
     sensor.stop()
     sensor.close()
     del recorder
@@ -262,6 +281,17 @@ def test_a_recording_loses_no_frame_however_slowly_it_is_read(depth, tmp_path):
     for pause_s in (0, 0.03):
         times = [(at, sleep(pause_s))[0] for at, _ in recorded_frames(tmp_path / "a.db3", None)]
         assert times == [1772438401 + second for second in range(9)]
+
+
+def test_a_recordings_colour_stream_names_the_visit(depth, tmp_path):
+    image, (tag,) = PenVideo(["38"], (640, 480), tag_px=36, seed=1).frame(0, 0)
+    colours, stamps = [image // 9, image, image, image // 9], 1772438401000 + 1000 * np.arange(4)
+    record(tmp_path / "a.db3", [depth] * 4, stamps, "system_time", colours)
+    played = [colour for *_, colour in recorded_pairs(tmp_path / "a.db3", None)]
+    assert np.array_equal(played, colours)
+    herdmark.visits(tmp_path, tmp_path / "barn")
+    (visit,) = herdmark.stored_visits(tmp_path / "barn")
+    assert (visit.animal, visit.basis) == (tag.number, "tag")
 
 
 def test_a_damaged_recording_gets_one_line(command, tmp_path):

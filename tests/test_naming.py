@@ -1,4 +1,3 @@
-from datetime import date
 from itertools import combinations
 
 import pytest
@@ -6,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from herdmark import Roster
-from herdmark.core.visits import Clock, Decided, Decision, Encounter, Label, Opinion, Record
+from herdmark.core.visits import Clock, Decided, Decision, Encounter, Record
 from herdmark.identity.labels import Labels
-from herdmark.identity.naming import decide, one_place_at_a_time
+from herdmark.identity.naming import Witness, decide, one_place_at_a_time
 from herdmark.metrics.visits import Truth, score_visits
 
 
@@ -34,15 +33,42 @@ def test_only_a_visit_within_one_animals_record_is_labelled(span, expected):
         Record("F", 165, 200, "B", 3),
     ]
     records += [Record("F", 300, 330, "A"), Record("F", 310, 350, "B")]
-    labels = Labels(records, [], {"cam": Clock(0, "F")}, Roster(), date.min)
+    labels = Labels(records, [], {"cam": Clock(0, "F")}, Roster())
     label, record = labels.label(encounter(*span)), labels.record(encounter(*span))
     assert (label and (label.animal, record.intake_kg)) == expected
 
 
-def test_a_person_wins_over_the_back_but_a_log_does_not():
-    back = Opinion("B", 0.999, "named", teaches=True)
-    assert decide(Label("A", "person"), back, has_gallery=True).animal == "A"
-    assert decide(Label("A", "log"), back, has_gallery=True) == Decision(None, "conflict")
+def back(**chances):
+    closest = max(chances, key=chances.get)
+    return Witness("back", closest, chances[closest], chances[closest] >= 0.9, chances, "unknown")
+
+
+def tag(animal, confidence=0.99):
+    return Witness("tag", animal, confidence, confidence >= 0.95, {animal: confidence})
+
+
+@pytest.mark.parametrize(
+    ("witnesses", "expected"),
+    [
+        ([Witness("person", "A"), tag("B"), back(B=0.999)], ("A", "person")),
+        ([Witness("log", "A"), back(B=0.999)], (None, "conflict")),
+        ([Witness("log", "A"), tag("B")], (None, "conflict")),
+        ([Witness("log", "A"), back(A=0, B=0.1)], ("A", "log")),
+        ([tag("A"), back(A=0.999)], ("A", "tag+back")),
+        ([tag("A"), back(B=0.999)], (None, "conflict")),
+        ([tag("A"), back(A=0, B=0.01)], (None, "conflict")),
+        ([tag("New"), back(A=0, B=0.01)], ("New", "tag")),
+        ([tag("A", 0.8), back(A=0.7)], ("A", "tag+back")),
+        ([tag("A", 0.8), back(B=0.7)], (None, "unknown")),
+        ([tag("A", 0.8), back(B=0.9999)], ("B", "back")),
+        ([tag("A", 0.8)], (None, "ambiguous")),
+        ([Witness("tag", None, 0.99), back(A=0.999)], (None, "conflict")),
+        ([], (None, "too_little")),
+    ],
+)
+def test_one_decision_weighs_every_source(witnesses, expected):
+    decision = decide(witnesses)
+    assert (decision.animal, decision.basis or decision.status) == expected
 
 
 visits = st.tuples(

@@ -14,8 +14,8 @@ from herdmark.backs.calibration import FEWEST_TRIALS, NO_TRIALS, Calibration, ca
 from herdmark.backs.misfit import USUAL_WEIGHTS, is_mere_noise, misfits
 from herdmark.backs.registration import FAR, Shelf
 from herdmark.core.arrays import Array
-from herdmark.core.backbone import Lesson
-from herdmark.core.visits import Opinion
+from herdmark.core.backbone import Gallery, Lesson
+from herdmark.core.visits import Opinion, Status
 
 log = logging.getLogger(__name__)
 NAMING, TEACHING = 0.9, 0.998
@@ -65,8 +65,8 @@ class SurfaceGallery:
             self._recent[key] = table
         return self._recent[key]
 
-    def judge(self, back: Array, absent: Collection[str] = ()) -> Opinion:
-        return self.opinion(self.misfits(back), absent)
+    def judge(self, back: Array, absent: Collection[str] = (), unmet: float = 0) -> Opinion:
+        return self.opinion(self.misfits(back), absent, unmet)
 
     judge_frame = judge
 
@@ -87,18 +87,18 @@ class SurfaceGallery:
             for pair in zip(alone, together, strict=True)
         ]
 
-    def opinion(self, misfits: Array, absent: Collection[str] = ()) -> Opinion:
+    def opinion(self, misfits: Array, absent: Collection[str] = (), unmet: float = 0) -> Opinion:
+        stranger = np.log(np.exp(_STRANGER_ODDS) + unmet)
         present = np.array([animal not in absent for animal in self.profiles])
         log_odds = self.calibration.log_odds(misfits)[present]
         best = int(np.argmin(self.calibration.scores(misfits)[present]))
-        total = np.logaddexp.reduce([*log_odds, _STRANGER_ODDS])
-        closest = [animal for animal in self.profiles if animal not in absent][best]
-        confidence = float(np.exp(log_odds[best] - total))
-        if confidence >= NAMING:
-            return Opinion(closest, confidence, "named", confidence >= TEACHING)
-        return Opinion(
-            closest, confidence, "unknown" if _STRANGER_ODDS - total > np.log(0.5) else "ambiguous"
-        )
+        total = np.logaddexp.reduce([*log_odds, stranger])
+        names = [animal for animal in self.profiles if animal not in absent]
+        chances = dict(zip(names, np.exp(log_odds - total).tolist(), strict=True))
+        confidence = chances[names[best]]
+        status: Status = "unknown" if stranger - total > np.log(0.5) else "ambiguous"
+        status = "named" if confidence >= NAMING else status
+        return Opinion(names[best], confidence, status, confidence >= TEACHING, chances)
 
     def alike(self, one: Array, other: Array) -> bool:
         between = misfits(one, Shelf([other]).fit(one))
@@ -108,6 +108,20 @@ class SurfaceGallery:
             return False
         first, second = self.judge(one), self.judge(other)
         return first.closest == second.closest and first.status == second.status == "named"
+
+    def likeness(self, probes: Sequence[Array], backs: Sequence[Array]) -> Array:
+        shelf, table = Shelf(backs), np.zeros((len(probes), len(backs)))
+        for row, probe in zip(table, probes, strict=True):
+            fit = shelf.fit(probe, _TRIES, _SHORTLIST)
+            log_odds = self.calibration.log_odds(misfits(probe, fit))
+            row[:] = min(log_odds.min(), 0)  # the rest are no likelier than the shortlist
+            row[fit.maps] = log_odds
+        return table
+
+    def restored(self, animal: str, earlier: Gallery | None) -> "SurfaceGallery":
+        if isinstance(earlier, SurfaceGallery):
+            return replace(self, profiles={**self.profiles, animal: earlier.profiles[animal]})
+        return replace(self, profiles={a: p for a, p in self.profiles.items() if a != animal})
 
     def enrolled(self, lessons: Sequence[Lesson]) -> "SurfaceGallery":
         """Labels can be wrong, so a visit that is plainly another animal's is left out."""
@@ -128,7 +142,9 @@ class SurfaceGallery:
         learned = {a: self._taught(a, backs) for a, backs in _by_animal(lessons).items()}
         trials = self._more([trial(self.misfits(back), names.index(a)) for a, back in lessons])
         candidate = replace(self, profiles={**self.profiles, **learned}, trials=trials)
-        failed = set()
+        # A profile of a few visits fits just those far better than any could fit a new visit.
+        failed, own_misfits = set(), trials[:, 0, 0]
+        usual = np.median(own_misfits[own_misfits < FAR]) if (own_misfits < FAR).any() else -FAR
         for animal, back in trusted:
             if animal in learned:
                 old, new = (
@@ -136,7 +152,7 @@ class SurfaceGallery:
                     .fit(back)
                     .distances
                 )
-                if new > old + _LURCH:
+                if new > max(old + _LURCH, usual + _LURCH / 2):
                     failed.add(animal)
             own, after = names.index(animal), candidate.misfits(back)
             if candidate._belies(after, own) and not self._belies(self.misfits(back), own):
@@ -158,7 +174,7 @@ class SurfaceGallery:
             animals=list(self.profiles),
             visits=[profile.visits for profile in profiles],
             rows=[len(profile.heights) for profile in profiles],
-            heights=np.concatenate([profile.heights for profile in profiles]),
+            heights=np.concatenate([profile.heights for profile in profiles] or [np.zeros(0)]),
             trials=self.trials,
         )
         return file.getvalue()
@@ -166,7 +182,7 @@ class SurfaceGallery:
     @classmethod
     def load(cls, saved: bytes) -> "SurfaceGallery":
         arrays = np.load(io.BytesIO(saved))
-        maps = np.split(arrays["heights"], np.cumsum(arrays["rows"])[:-1])
+        maps = np.split(arrays["heights"], np.cumsum(arrays["rows"], dtype=int)[:-1])
         profiles = map(Profile, maps, arrays["visits"].tolist())
         return cls(dict(zip(arrays["animals"].tolist(), profiles, strict=True)), arrays["trials"])
 

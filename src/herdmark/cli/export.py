@@ -62,8 +62,21 @@ _add("gaps", "A row for each break, overlap and clock change in a camera's timel
 def visits(
     barn: BarnFolder,
     format: Annotated[Literal["csv", "parquet", "xlsx", "icar"] | None, _FORMAT] = None,
+    evidence: Annotated[
+        bool, typer.Option("--evidence", help="Add what the tag, the back and a label each said.")
+    ] = False,
     provenance: Provenance = False,
     output: Output = None,
 ) -> None:
     """A row for each feeder visit."""
-    herdmark.export_visits(barn, output, format=format, provenance=provenance)
+    herdmark.export_visits(barn, output, format=format, evidence=evidence, provenance=provenance)
+
+
+@app.command()
+def alerts(
+    barn: BarnFolder,
+    format: Annotated[Literal["csv", "parquet", "xlsx"] | None, _FORMAT] = None,
+    output: Output = None,
+) -> None:
+    """A row for each lost tag, missed or smaller meal, stranger, conflict and sensor outage."""
+    herdmark.export_alerts(barn, output, format=format)

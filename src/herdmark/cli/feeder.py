@@ -21,13 +21,15 @@ from herdmark.formats.tables import MATCH_COLUMNS, write_table
 
 
 def visits(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(
-            metavar="PATH...", readable=False, help="Depth frames, recordings or folders."
-        ),
-    ],
     barn: BarnFolder,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...",
+            readable=False,
+            help="Depth frames with any colour frames, recordings or folders.",
+        ),
+    ] = None,
     log: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The feeders' log, as CSV or workbook.")
     ] = None,
@@ -38,20 +40,24 @@ def visits(
         BackboneName | None, typer.Option(show_default="the barn's, or surface")
     ] = None,
 ) -> None:
-    """Cut depth frames into feeder visits, name them by the back, and store them in a barn."""
+    """Cut depth frames into feeder visits, name them by tag and back, and store them in a barn."""
     progress = Progress()
     summary = herdmark.visits(
-        paths, barn, log=log, roster=roster, intrinsics=intrinsics, unit_mm=unit_mm,
+        paths or (), barn, log=log, roster=roster, intrinsics=intrinsics, unit_mm=unit_mm,
         backbone=backbone_for(backbone) if backbone else backbone_of(barn), watcher=progress,
     )  # fmt: skip
     statuses = ", ".join(f"{count} {status}" for status, count in summary.statuses.items())
     say(
         f"{summary.new_frames} new frames, {summary.usable_frames} with a back; "
+        f"{summary.colour_frames} new colour frames; "
         f"{summary.known_frames} already stored"
     )
     say(f"the barn holds {sum(summary.statuses.values())} visits{': ' * bool(statuses)}{statuses}")
     if set(summary.statuses) == {"no_gallery"}:
-        say("no animal is enrolled yet: give --log, or use `herdmark gallery enrol`")
+        say(
+            "no animal is enrolled yet: give colour frames that show listed tags, or --log, "
+            "or use `herdmark gallery enrol`"
+        )
     progress.finish()
 
 

@@ -16,7 +16,7 @@ from herdmark.cli.options import (
     moment_option,
 )
 from herdmark.cli.progress import Progress, say
-from herdmark.formats.tables import HISTORY_COLUMNS, write_table
+from herdmark.formats.tables import HISTORY_COLUMNS, STRANGER_COLUMNS, write_table
 
 app = typer.Typer(
     help="See and change what a barn knows of its animals' backs.", no_args_is_help=True
@@ -29,6 +29,12 @@ At = Annotated[datetime | None, moment_option("--at", "Such as 2026-03-02T06:14:
 def history(barn: BarnFolder, output: Output = None) -> None:
     """A row for each version of the gallery."""
     write_table(herdmark.gallery_history(barn), HISTORY_COLUMNS, output)
+
+
+@app.command()
+def strangers(barn: BarnFolder, output: Output = None) -> None:
+    """A row for each unknown back that has come repeatedly."""
+    write_table(herdmark.stored_strangers(barn), STRANGER_COLUMNS, output)
 
 
 @app.command()
@@ -54,14 +60,17 @@ def enrol(
         str | None, typer.Option(help="With --at, names a stored visit of hers.")
     ] = None,
     at: At = None,
+    stranger: Annotated[
+        str | None, typer.Option(metavar="ID", help="Names all the visits of this stranger.")
+    ] = None,
     intrinsics: IntrinsicsFile = None,
     unit_mm: UnitMm = None,
 ) -> None:
-    """Teach the gallery an animal, from her frames or from a stored visit."""
+    """Teach the gallery an animal, from her frames, a stored visit or a stranger's visits."""
     progress = Progress()
     herdmark.enrol(
-        barn, animal, paths or (), station=station, at=at, intrinsics=intrinsics, unit_mm=unit_mm,
-        backbone=backbone_of(barn), watcher=progress,
+        barn, animal, paths or (), station=station, at=at, stranger=stranger,
+        intrinsics=intrinsics, unit_mm=unit_mm, backbone=backbone_of(barn), watcher=progress,
     )  # fmt: skip
     say(f"enrolled {animal}")
     progress.finish()

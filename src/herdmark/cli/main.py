@@ -13,7 +13,7 @@ import cv2
 import typer
 
 import herdmark
-from herdmark.cli import evaluate, export, feeder, gallery, pens, tags
+from herdmark.cli import evaluate, export, feeder, gallery, pens, roster, tags
 from herdmark.cli.progress import NothingReadError, SayHandler, say
 
 app = typer.Typer(
@@ -29,6 +29,7 @@ for command in (
     app.command()(command)
 app.add_typer(export.app, name="export")
 app.add_typer(gallery.app, name="gallery")
+app.add_typer(roster.app, name="roster")
 app.add_typer(evaluate.app, name="evaluate")
 
 
@@ -43,7 +44,7 @@ def demo() -> None:
     new_barn(folder)
     say("rendering a busy pen and tracking its pigs")
     print(track_demo(folder), flush=True)
-    say("rendering sows at their feeders and naming them")
+    say("rendering sows at their feeders, whose tags teach their backs")
     print(feeder_demo(folder))
     print(f"Report: {herdmark.report(folder / 'barn', folder / 'report.html')}")
 

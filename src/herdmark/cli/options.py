@@ -48,6 +48,11 @@ def day(option: datetime | None) -> date | None:
     return option and option.date()
 
 
+def spare_roster(roster: Path | None, output: Path | None) -> None:
+    if roster and output and roster.resolve() == output.resolve():
+        raise HerdmarkError(f"{output}: the output would replace the roster")
+
+
 def moment_option(flag: str, summary: str) -> Any:
     return typer.Option(flag, parser=datetime.fromisoformat, metavar="TIME", help=summary)
 

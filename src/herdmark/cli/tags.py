@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import herdmark
-from herdmark.cli.options import Draw, Output, RosterFile
+from herdmark.cli.options import Draw, Output, RosterFile, spare_roster
 from herdmark.cli.progress import Progress
 from herdmark.core.pigs import PIG_CONFIDENCE
 from herdmark.core.tags import READ_CONFIDENCE
@@ -42,8 +42,7 @@ def read(
     output: Output = None,
 ) -> None:
     """Read ear tags: a row for each tag in each frame."""
-    if roster and output and roster.resolve() == output.resolve():
-        raise herdmark.HerdmarkError(f"{output}: the output would replace the roster")
+    spare_roster(roster, output)
     progress = Progress()
     rows = herdmark.read(
         paths, roster=roster, numbers=numbers, fps=fps, mirrored=mirrored,

@@ -17,14 +17,23 @@ class Gallery(Protocol):
     @property
     def animals(self) -> Collection[str]: ...
 
-    def judge(self, back: Array, absent: Collection[str] = ()) -> Opinion:
-        """Who it is, among the animals that are not `absent`. There must be at least one."""
+    def judge(self, back: Array, absent: Collection[str] = (), unmet: float = 0) -> Opinion:
+        """Who it is, among the animals that are not `absent`. There must be at least one.
+
+        For each of them, `unmet` more are in the herd and not yet in the gallery.
+        """
 
     def judge_frame(self, look: Array) -> Opinion:
         """The same for a single frame. Only evaluation needs it."""
 
     def alike(self, one: Array, other: Array) -> bool:
         """Whether two backs, seen one just after the other, are one animal's."""
+
+    def likeness(self, probes: Sequence[Array], backs: Sequence[Array]) -> Array:
+        """(probe, back): the log-odds that two visits are one animal's. 0 if it cannot tell."""
+
+    def restored(self, animal: str, earlier: "Gallery | None") -> "Gallery":
+        """Knowing her as `earlier` did, or with none, not at all."""
 
     def enrolled(self, lessons: Sequence[Lesson]) -> "Gallery":
         """After learning from labelled visits."""

@@ -1,8 +1,22 @@
 """Chances and their logarithmic odds."""
 
 import math
+from typing import NamedTuple
 
 from herdmark.core.errors import HerdmarkError
+
+
+class Share(NamedTuple):
+    part: int
+    whole: int
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, at 95%."""
+        z, count = 1.96, self.whole
+        middle = self.part + z**2 / 2
+        reach = z * math.sqrt(self.part * (count - self.part) / count + z**2 / 4)
+        return (middle - reach) / (count + z**2), (middle + reach) / (count + z**2)
 
 
 def chance(log_odds: float) -> float:

@@ -22,3 +22,12 @@ class Plan:
     likeness: float = 0.6
     """At 2, drawn sows differ from each other half as much as at 1."""
     width_px: int = 640
+    clocks_set: bool = False
+    legible: float = 0
+    """The share of visits in which her tag can be read. At 0 there are no colour frames."""
+    wrong_reads: float = 0
+    """The share of those in which it shows another sow's number throughout."""
+    lost_tags: float = 0
+    """The share of sows who lose their tag."""
+    lost_after: int | None = None
+    """The last day on which they have it. Any day, if None."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
+from herdmark.core.tags import MAX_DIGITS
+
 
 @dataclass(frozen=True)
 class RosterEntry:
@@ -15,5 +17,13 @@ class RosterEntry:
     first_day: date = date.min
     last_day: date = date.max
 
+    @property
+    def readable(self) -> bool:
+        """Whether it could be an ear tag's number, and not only a feeder's name for her."""
+        return self.tag.isascii() and self.tag.isdigit() and len(self.tag) <= MAX_DIGITS
+
     def holds_on(self, day: date) -> bool:
         return self.first_day <= day <= self.last_day
+
+    def overlaps(self, other: "RosterEntry") -> bool:
+        return self.first_day <= other.last_day and other.first_day <= self.last_day

@@ -73,6 +73,9 @@ class Clip:
     pieces: Array
     sightings: tuple[Sighting, ...]
 
+    def timed_tags(self) -> list[tuple[float, Sighting]]:
+        return [(float(self.frames["time_s"][tag.frame]), tag) for tag in self.sightings]
+
     def shifted(self, by_s: float) -> "Clip":
         """With its times counted from `by_s` earlier."""
         frames, pieces = self.frames.copy(), self.pieces.copy()

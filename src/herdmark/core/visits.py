@@ -1,13 +1,17 @@
 """Feeder visits, and the evidence behind them. Times are seconds since 1970 in UTC."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from herdmark.core.arrays import Array
 
-Basis = Literal["back", "log", "folder", "person"]
+Basis = Literal["person", "folder", "log", "tag", "back", "track"]
 Status = Literal["named", "unknown", "ambiguous", "too_little", "conflict", "no_gallery"]
+Cause = Literal["disagreement", "elsewhere", "outvoted"]
+"""Of a conflict: its sources differ, she was at another station, or other visits' tags differ."""
+AlertKind = Literal["tag_lost", "not_fed", "feeding_dropped", "stranger", "conflict", "sensor_down"]
 
 
 @dataclass(frozen=True)
@@ -56,15 +60,34 @@ class Opinion:
     status: Status
     teaches: bool = False
     """Whether it is sure enough to learn from."""
+    chances: Mapping[str, float] = field(default_factory=dict, repr=False)
+    """Of each enrolled animal who may be there. What is missing from 1 is a stranger's."""
 
 
 @dataclass(frozen=True)
 class Decision:
     animal: str | None
     status: Status
-    basis: Basis | None = None
+    basis: str | None = None
+    """Each `Basis` that counted, joined by `+`."""
     confidence: float | None = None
-    teaches: bool = False
+    cause: Cause | None = None
+
+
+@dataclass(frozen=True)
+class Claims:
+    """What each source says of a visit by itself, where it is sure."""
+
+    number: str | None = None
+    tag: str | None = None
+    """The wearer of `number`."""
+    back: str | None = None
+    """None also where the gallery had learned her from this very visit."""
+    label: str | None = None
+    closest: str | None = None
+    """By the back, however unsure."""
+    pictured: bool = False
+    """Whether a camera was looking for her tag."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +96,11 @@ class Decided:
     decision: Decision
     intake_kg: float | None = None
     weight_kg: float | None = None
+    claims: Claims = Claims()
+    stranger: str | None = None
+    """Shared by the unnamed visits of one back."""
+    teaches: bool = False
+    """Whether the gallery has yet to learn from it, and may."""
 
 
 @dataclass(frozen=True)
@@ -109,11 +137,16 @@ class Visit:
     station: str
     animal: str | None
     status: Status
-    basis: Basis | None
+    basis: str | None
     confidence: float | None
     frames: int
     intake_kg: float | None
     weight_kg: float | None
+    number: str | None
+    tag: str | None
+    back: str | None
+    label: str | None
+    stranger: str | None
     version: str
     weights: str
     settings: str
@@ -127,3 +160,28 @@ class Match:
     closest: str
     animal: str | None
     confidence: float
+
+
+@dataclass(frozen=True)
+class Stranger:
+    """A row of `herdmark gallery strangers`."""
+
+    stranger: str
+    visits: int
+    first: datetime
+    last: datetime
+    station: str
+    """Of her first visit."""
+    number: str | None
+    """What her tag has most often read."""
+
+
+@dataclass(frozen=True)
+class Alert:
+    """A row of `herdmark export alerts`."""
+
+    time: datetime
+    kind: AlertKind
+    animal: str | None
+    station: str | None
+    message: str

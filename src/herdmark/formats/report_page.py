@@ -14,9 +14,11 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from herdmark.core.arrays import Array
+from herdmark.core.odds import Share
 from herdmark.core.text import printable
 from herdmark.core.timeline import Day, Gap
 from herdmark.core.times import duration, moment_at
+from herdmark.core.visits import Alert
 from herdmark.formats.tables import output
 
 COLUMNS = 480
@@ -107,10 +109,22 @@ class FeederAnimal(NamedTuple):
     columns: Array
 
 
+class HeldVisit(NamedTuple):
+    start: float
+    station: str
+    cause: str
+    crops: Sequence[bytes]
+
+
 class FeederSection(NamedTuple):
     chart: Chart
     animals: Sequence[FeederAnimal]
     statuses: Mapping[str, int]
+    bases: Mapping[str, int]
+    agreement: Share | None
+    """Of sure tags with sure backs."""
+    alerts: Sequence[Alert]
+    held: Sequence[HeldVisit]
 
 
 def write_report(

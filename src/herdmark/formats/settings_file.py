@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from datetime import date
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -45,6 +46,14 @@ class StationSettings(_Table):
     feeder: str | None = None
     clock_offset_s: float | None = Field(default=None, gt=-4e9, lt=4e9)
     intrinsics: Path | None = None
+    pen: str | None = None
+    until: date | None = None
+    """Its last day in use."""
+    camera: str | None = None
+    """A video camera that sees the tags at this station."""
+    zone: Outline | str | None = None
+    """Where her own tag shows: an outline, or the name of one of `camera`'s zones."""
+    mirrored: bool | None = None
 
 
 class LogSettings(_Table):
@@ -104,6 +113,26 @@ class Settings(_Table):
     def camera(self, name: str) -> CameraSettings:
         return self.cameras.get(name, CameraSettings())
 
+    def station(self, name: str) -> StationSettings:
+        return self.stations.get(name, StationSettings())
+
+    def tag_zone(self, station: str) -> Outline | None:
+        own = self.station(station)
+        return (
+            self.camera(own.camera or "").zones[own.zone] if isinstance(own.zone, str) else own.zone
+        )
+
+    @model_validator(mode="after")
+    def _has_zones(self) -> Self:
+        for name, own in self.stations.items():
+            if own.camera and not own.zone:
+                raise ValueError(
+                    f"stations.{name}: a camera needs a zone, to keep neighbours' tags out"
+                )
+            if isinstance(own.zone, str) and own.zone not in self.camera(own.camera or "").zones:
+                raise ValueError(f"stations.{name}: its camera has no zone {own.zone!r}")
+        return self
+
 
 def load_settings(path: Path) -> Settings:
     """The defaults, if there is no such file."""
@@ -115,6 +144,7 @@ def load_settings(path: Path) -> Settings:
         first = error.errors()[0]
         cause = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]
         cause = cause.removeprefix("Value error, ")
-        raise HerdmarkError(f"{path}: {'.'.join(map(str, first['loc']))}: {cause}") from None
+        place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
+        raise HerdmarkError(": ".join(filter(None, (str(path), place, cause)))) from None
     except ValueError as error:
         raise HerdmarkError(f"{path}: not valid TOML in UTF-8 ({error})") from None

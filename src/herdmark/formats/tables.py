@@ -28,6 +28,20 @@ VISIT_COLUMNS: Columns = {
     "status": str, "basis": str, "confidence": 4, "frames": int,
 }  # fmt: skip
 FEED_COLUMNS: Columns = {"intake_kg": 3, "weight_kg": 3}
+EVIDENCE_COLUMNS: Columns = dict.fromkeys(("number", "tag", "back", "label", "stranger"), str)
+ALERT_COLUMNS: Columns = {
+    "time": datetime, "kind": str, "animal": str, "station": str, "message": str,
+}  # fmt: skip
+STRANGER_COLUMNS: Columns = {
+    "stranger": str, "visits": int, "first": datetime, "last": datetime, "station": str,
+    "number": str,
+}  # fmt: skip
+ROSTER_COLUMNS: Columns = {
+    "tag": str, "animal": str, "colour": str, "pen": str, "from": date, "to": date,
+}  # fmt: skip
+RISK_COLUMNS: Columns = {
+    "tag": str, "other": str, "animal": str, "other_animal": str, "risk": 4, "cause": str,
+}  # fmt: skip
 PROVENANCE_COLUMNS: Columns = {"version": str, "weights": str, "settings": str}
 MATCH_COLUMNS: Columns = {"probe": str, "closest": str, "animal": str, "confidence": 4}
 HISTORY_COLUMNS: Columns = {

@@ -11,6 +11,7 @@ import numpy as np
 
 from herdmark.core.arrays import Array
 from herdmark.core.roster import RosterEntry
+from herdmark.identity.roster import names_of
 
 SURE = 0.9
 _MISREAD = 0.05
@@ -111,8 +112,8 @@ def herd_of(
         ]
     entries = list(listed)
     tags: dict[str, list[RosterEntry]] = defaultdict(list)
-    for entry in entries:
-        tags[entry.animal or _unnamed(entry, entries)].append(entry)
+    for entry, name in names_of(entries).items():
+        tags[name].append(entry)
     members = [
         Member(name, tuple(own))
         for name, own in tags.items()
@@ -124,7 +125,7 @@ def herd_of(
 
 def listed_names(entries: Sequence[RosterEntry], day: date | None) -> set[str]:
     """Who is listed for `day`, or for any if it is not known."""
-    return {e.animal or _unnamed(e, entries) for e in entries if not day or e.holds_on(day)}
+    return {name for e, name in names_of(entries).items() if not day or e.holds_on(day)}
 
 
 def tag_odds(reads: Sequence[Read], days: Sequence[date | None], herd: Sequence[Member]) -> Array:
@@ -146,11 +147,6 @@ def tag_odds(reads: Sequence[Read], days: Sequence[date | None], herd: Sequence[
 
 def _plain(number: str) -> Member:
     return Member(number, (RosterEntry(number),))
-
-
-def _unnamed(entry: RosterEntry, entries: Sequence[RosterEntry]) -> str:
-    shared = any(other.tag == entry.tag and other.colour != entry.colour for other in entries)
-    return f"{entry.tag} {entry.colour}" if shared and entry.colour else entry.tag
 
 
 def _worn_twice(reads: Sequence[Read]) -> set[str]:

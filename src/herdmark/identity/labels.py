@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from datetime import date
 
 from herdmark.core.visits import Clock, Encounter, Label, Record, Statement
 from herdmark.identity.roster import Roster
@@ -24,9 +23,8 @@ class Labels:
         statements: Iterable[Statement],
         clocks: Mapping[str, Clock],
         roster: Roster,
-        day: date,
     ) -> None:
-        self._clocks, self._roster, self._day = clocks, roster, day
+        self._clocks, self._roster = clocks, roster
         self._stays: dict[str | None, list[Record]] = defaultdict(list)
         for record in records:
             stays = self._stays[record.feeder]
@@ -72,14 +70,12 @@ class Labels:
         for said in reversed(self._said):
             if said.station == encounter.station and said.start - 1e-3 <= middle <= said.end + 1e-3:
                 return Label(
-                    self._roster.animal(said.animal, self._day),
+                    self._roster.animal(said.animal),
                     "person" if said.kind == "person" else "folder",
                 )
         record = self.record(encounter)
         return (
-            Label(self._roster.animal(record.animal, self._day), "log")
-            if record and record.animal
-            else None
+            Label(self._roster.animal(record.animal), "log") if record and record.animal else None
         )
 
 

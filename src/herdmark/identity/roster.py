@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from itertools import combinations
 
 from herdmark.core.errors import HerdmarkError
@@ -48,15 +50,43 @@ class Roster:
         odds = _LISTED_ODDS if number in self._by_tag else 1
         return chances.get(number, 0) * odds / (1 + (_LISTED_ODDS - 1) * listed)
 
-    def animal(self, tag: str, day: date) -> str:
-        """Who wears `tag` on `day`: the one animal listed for it, or else the tag itself."""
-        wearers = {e.animal or tag for e in self._by_tag.get(tag, ()) if e.holds_on(day)}
+    def on(self, day: date | None, pen: str | None = None) -> "Roster":
+        """The entries that hold on `day` and in `pen`, each with her name. None means any."""
+        return Roster(
+            entry
+            for entry in self._named
+            if (day is None or entry.holds_on(day)) and (pen is None or in_pen(entry, pen))
+        )
+
+    @cached_property
+    def animals(self) -> frozenset[str]:
+        return frozenset(entry.animal or entry.tag for entry in self._named)
+
+    def wearers(self, tag: str) -> Sequence[RosterEntry]:
+        return self._by_tag.get(tag, ())
+
+    def animal(self, tag: str) -> str:
+        """The one animal listed for `tag`, or else the tag itself."""
+        wearers = {entry.animal or tag for entry in self.wearers(tag)}
         return wearers.pop() if len(wearers) == 1 else tag
 
-    def absent(self, day: date) -> set[str]:
-        """The listed animals whose dates all leave out `day`."""
-        present = {e.animal or e.tag for e in self.entries if e.holds_on(day)}
-        return {e.animal or e.tag for e in self.entries} - present
+    @cached_property
+    def _named(self) -> list[RosterEntry]:
+        """Across pens, a number that two of them use at once needs its pen to make a name."""
+
+        def shared(e: RosterEntry) -> bool:
+            return not e.animal and any(
+                e.pen
+                and e.colour == other.colour
+                and e.overlaps(other)
+                and not in_pen(other, e.pen)
+                for other in self._by_tag[e.tag]
+            )
+
+        return [
+            replace(entry, animal=f"{name} pen {_bare(entry.pen or '')}" if shared(entry) else name)
+            for entry, name in names_of(self.entries).items()
+        ]
 
     def wearer(self, number: str, colour: str | None) -> RosterEntry | None:
         """The entry for a tag, if no two animals can be wearing such a tag at one time."""
@@ -64,7 +94,26 @@ class Roster:
             e for e in self._by_tag.get(number, ()) if not colour or e.colour in (None, colour)
         ]
         for a, b in combinations(fitting, 2):
-            together = a.first_day <= b.last_day and b.first_day <= a.last_day
-            if together and (a.animal is None or a.animal != b.animal):
+            if a.overlaps(b) and (a.animal is None or a.animal != b.animal):
                 return None
         return fitting[0] if fitting else None
+
+
+def names_of(entries: Sequence[RosterEntry]) -> dict[RosterEntry, str]:
+    """Each one's `animal`, or else its number, with its colour if another shares the number."""
+    colours = defaultdict(set)
+    for entry in entries:
+        colours[entry.tag].add(entry.colour)
+    return {
+        e: e.animal or (f"{e.tag} {e.colour}" if e.colour and len(colours[e.tag]) > 1 else e.tag)
+        for e in entries
+    }
+
+
+def in_pen(entry: RosterEntry, pen: str) -> bool:
+    """An entry with no pen is in every one. `Pen 03` is `3`."""
+    return not entry.pen or _bare(entry.pen) == _bare(pen)
+
+
+def _bare(pen: str) -> str:
+    return re.sub(r"^(?:pen)?[\W_]*0*(?=.)", "", pen.lower())

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -25,6 +26,7 @@ class OnnxModel:
     """A network with one input. It runs on the calling thread, since frames run side by side."""
 
     def __init__(self, path: Path) -> None:
+        self._path = path
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
@@ -33,5 +35,14 @@ class OnnxModel:
         self._session = onnxruntime.InferenceSession(path, options, providers)
         self._input = self._session.get_inputs()[0].name
 
+    def __reduce__(self) -> tuple[Callable[[Path], "OnnxModel"], tuple[Path]]:
+        """Another process loads the file for itself, once."""
+        return _loaded, (self._path,)
+
     def __call__(self, batch: Array) -> list[Array]:
         return list(self._session.run(None, {self._input: batch}))
+
+
+@cache
+def _loaded(path: Path) -> OnnxModel:
+    return OnnxModel(path)

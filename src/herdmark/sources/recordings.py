@@ -1,14 +1,16 @@
-"""The depth stream of a RealSense `.bag` or `.db3` recording. Needs the `realsense` extra."""
+"""Depth and colour from a RealSense `.bag` or `.db3` recording. Needs the `realsense` extra."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from queue import Empty, Full, Queue
 from threading import Event
 from typing import Any
 
+import cv2
 import numpy as np
 
+from herdmark.core.arrays import Image
 from herdmark.core.depth import Depth, Intrinsics
 from herdmark.core.errors import UnreadableFileError
 from herdmark.core.times import SET_SINCE
@@ -20,19 +22,57 @@ _STEP_S = 0.5
 _WRAP_S = 2**32 / 1e6
 _WAIT_S = 0.2
 _PATIENCE = 150
+_TO_BGR = {
+    "rgb8": cv2.COLOR_RGB2BGR, "bgr8": cv2.COLOR_BGRA2BGR, "rgba8": cv2.COLOR_RGBA2BGR,
+    "bgra8": cv2.COLOR_BGRA2BGR, "yuyv": cv2.COLOR_YUV2BGR_YUYV, "uyvy": cv2.COLOR_YUV2BGR_UYVY,
+    "y8": cv2.COLOR_GRAY2BGR,
+}  # fmt: skip
 
 
 def recorded_frames(path: Path, named_start: float | None) -> Iterator[tuple[float, Depth]]:
     """Each frame's time and depth. `named_start` serves if the recording knows no time of day."""
+    kept = -np.inf
+    for time, frame in _timed(path, "depth", named_start):
+        if time - kept >= _STEP_S * 0.99:
+            kept, lens = time, frame.profile.as_video_stream_profile().intrinsics
+            camera = Intrinsics(lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy)
+            depth = Depth(np.array(frame.get_data()), camera)
+            yield time, checked_unit(path, depth, frame.as_depth_frame().get_units())
+    if kept == -np.inf:
+        raise UnreadableFileError(path, "the recording has no depth frames")
+
+
+def recorded_pairs(
+    path: Path, named_start: float | None
+) -> Iterator[tuple[float, Depth, Image | None]]:
+    """The same, each with the colour frame of its moment if there is one."""
+    with closing(_timed(path, "color", named_start)) as colours:
+        when, colour = -np.inf, None
+        for time, depth in recorded_frames(path, named_start):
+            while when < time - _STEP_S / 2:
+                when, colour = next(colours, (np.inf, None))
+            yield time, depth, _bgr(path, colour) if when < time + _STEP_S / 2 else None
+
+
+def _bgr(path: Path, frame: Any) -> Image:
+    form = frame.profile.format().name
+    if form not in _TO_BGR:
+        raise UnreadableFileError(path, f"its colour is {form}; record one of {', '.join(_TO_BGR)}")
+    size = frame.profile.as_video_stream_profile()
+    pixels = np.array(frame.get_data()).view(np.uint8).reshape(size.height(), size.width(), -1)
+    return cv2.cvtColor(pixels, _TO_BGR[form])
+
+
+def _timed(path: Path, stream: str, named_start: float | None) -> Generator[tuple[float, Any]]:
     try:
         import pyrealsense2 as rs
     except ImportError as error:
         raise UnreadableFileError(
             path, f"recordings need libusb and `pip install 'herdmark[realsense]'` ({error})"
         ) from None
-    time, kept, last, domain = 0.0, -np.inf, 0.0, None
+    time, last, domain = 0.0, 0.0, None
     try:
-        for frame in _played(rs, path):
+        for frame in _played(rs, path, stream):
             stamp = frame.get_timestamp() / 1000
             if domain is None:
                 time = _start(rs, frame, named_start)
@@ -44,24 +84,14 @@ def recorded_frames(path: Path, named_start: float | None) -> Iterator[tuple[flo
             else:  # the camera changed clocks, as it may soon after it starts
                 time += 1 / (frame.profile.fps() or 30)
             last, domain = stamp, frame.get_frame_timestamp_domain()
-            if time - kept >= _STEP_S * 0.99:
-                kept, lens = time, frame.profile.as_video_stream_profile().intrinsics
-                camera = Intrinsics(lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy)
-                yield (
-                    time,
-                    checked_unit(
-                        path, Depth(np.array(frame.get_data()), camera), frame.get_units()
-                    ),
-                )
+            yield time, frame
     except RuntimeError as error:
         raise UnreadableFileError(
             path, f"not a recording with depth that can be read ({error})"
         ) from None
-    if domain is None:
-        raise UnreadableFileError(path, "the recording has no depth frames")
 
 
-def _played(rs: Any, path: Path) -> Iterator[Any]:
+def _played(rs: Any, path: Path, stream: str) -> Iterator[Any]:
     """A pipeline would start in real time, and lose or repeat frames before it could be told."""
     playback = rs.context().load_device(str(path))
     playback.set_real_time(False)
@@ -69,7 +99,7 @@ def _played(rs: Any, path: Path) -> Iterator[Any]:
         (sensor, profile)
         for sensor in playback.query_sensors()
         for profile in sensor.get_stream_profiles()
-        if profile.stream_type() == rs.stream.depth
+        if profile.stream_type() == getattr(rs.stream, stream)
     ]
     if not streams:
         return
@@ -95,7 +125,7 @@ def _played(rs: Any, path: Path) -> Iterator[Any]:
                     return
                 waits += 1
             else:
-                yield frame.as_depth_frame()
+                yield frame
         raise RuntimeError("playback stalled")
     finally:
         done.set()

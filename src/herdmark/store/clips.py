@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from herdmark.core.arrays import Array
-from herdmark.core.tags import Reading
 from herdmark.core.timeline import Video
-from herdmark.core.tracks import BOX, BRIDGE, FRAME, NAMED, PIECE, READ, Clip, Naming, Sighting
+from herdmark.core.tracks import BOX, BRIDGE, FRAME, NAMED, PIECE, READ, Clip, Naming
+from herdmark.store import sightings
 
 _CROP_S = 600
 """One picture of each number is kept for so long a time."""
@@ -48,7 +48,7 @@ class StoredClip:
 
     @cached_property
     def clip(self) -> Clip:
-        tags = tuple(_sighting(*tag) for tag in json.loads(zlib.decompress(self.row["tags"])))
+        tags = sightings.from_text(zlib.decompress(self.row["tags"]))
         return Clip(self.pigs.frames, self.pigs.boxes, self.pigs.pieces, tags)
 
     @cached_property
@@ -67,7 +67,7 @@ class Clips:
         last = self._db.execute("SELECT key + numbers FROM clips ORDER BY key DESC").fetchone()
         key, start = last[0] if last else 1, float(clip.frames["time_s"][0])
         end = float(clip.frames["time_s"][-1]) + float(clip.frames["span_s"][-1])
-        tags = json.dumps([_plain(tag) for tag in clip.sightings], separators=(",", ":"))
+        tags = sightings.as_text(clip.sightings)
         blobs = *map(_packed, (clip.frames, clip.boxes, clip.pieces)), zlib.compress(tags.encode())
         self._db.execute(
             "INSERT INTO clips VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -144,23 +144,3 @@ def _packed(rows: Array) -> bytes:
 def _unpacked(blob: bytes, kind: np.dtype[Any]) -> Array:
     table = np.frombuffer(zlib.decompress(blob), np.uint8).reshape(kind.itemsize, -1)
     return table.T.copy().ravel().view(kind)
-
-
-def _plain(tag: Sighting) -> list[Any]:
-    readings = [[reading.mirrored, reading.weight, reading.numbers] for reading in tag.readings]
-    place = [round(value, 1) for value in (tag.x, tag.y, tag.size)]
-    return [
-        tag.frame,
-        place,
-        readings,
-        tag.plastic and [round(v, 2) for v in tag.plastic],
-        tag.wearers,
-    ]
-
-
-def _sighting(
-    frame: int, place: list[float], readings: list[Any], plastic: Any, wearers: list[Any]
-) -> Sighting:
-    x, y, size = place
-    own = tuple(Reading(False, *reading) for reading in readings)
-    return Sighting(frame, x, y, size, own, plastic and tuple(plastic), tuple(map(tuple, wearers)))

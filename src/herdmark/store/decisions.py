@@ -4,12 +4,17 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import date, tzinfo
+from typing import Any
 
 from herdmark.core.times import moment_at
-from herdmark.core.visits import Decided, Visit
+from herdmark.core.visits import Claims, Decided, Decision, Encounter, Visit
 
 UNTIMED = ""
 """The station of frames that enrol an animal but have no time, and so make no visit."""
+_DECIDED = (
+    "parts, station, start, end, frames, usable, animal, status, basis, confidence, cause, "
+    "number, tag, back, label, closest, pictured, intake_kg, weight_kg, stranger"
+)
 
 
 class Decisions:
@@ -38,11 +43,12 @@ class Decisions:
             e, d = visit.encounter, visit.decision
             self._db.executemany("DELETE FROM visits WHERE key = ?", [(key,) for key in e.parts])
             self._db.execute(
-                f"INSERT INTO visits VALUES ({', '.join('?' * 16)})",
+                f"INSERT INTO visits VALUES ({', '.join('?' * 25)})",
                 (
                     e.parts[0], json.dumps(e.parts), day.isoformat(), e.station, e.start, e.end,
-                    e.frames, d.animal, d.status, d.basis, d.confidence, visit.intake_kg,
-                    visit.weight_kg, weights, judged_on.isoformat(), run,
+                    e.frames, e.usable, d.animal, d.status, d.basis, d.confidence, d.cause,
+                    *vars(visit.claims).values(), visit.intake_kg, visit.weight_kg,
+                    visit.stranger, weights, judged_on.isoformat(), run,
                 ),
             )  # fmt: skip
 
@@ -52,21 +58,53 @@ class Decisions:
         (first,) = self._db.execute(query, (day.isoformat(),)).fetchone()
         return min(date.fromisoformat(first), day) if first else day
 
-    def unnamed(self, day: date) -> set[int]:
-        """The encounters of a day's visits that a better gallery might name."""
-        query = (
-            "SELECT value FROM visits, json_each(parts) "
-            "WHERE day = ? AND status NOT IN ('named', 'conflict')"
-        )
-        return {key for (key,) in self._db.execute(query, (day.isoformat(),))}
+    def between(self, first: date = date.min, last: date = date.max) -> list[Decided]:
+        """The visits of some days, in order. None of these queries gives their backs."""
+        return self._where("day BETWEEN ? AND ? ORDER BY start, station", str(first), str(last))
 
-    def trusted(self, animal: str, before: float, count: int) -> list[list[int]]:
-        """The parts of her latest visits that someone labelled, and her back did not belie."""
-        query = (
-            "SELECT parts FROM visits WHERE basis != 'back' AND animal = ? AND start <= ? "
-            "ORDER BY start DESC LIMIT ?"
+    def trusted(self, animal: str, last: date, count: int) -> list[Decided]:
+        """Her latest visits that more than her back has named, latest first."""
+        condition = "basis != 'back' AND animal = ? AND day <= ? ORDER BY start DESC LIMIT ?"
+        return self._where(condition, animal, str(last), count)
+
+    def of_strangers(self, last: date = date.max) -> list[Decided]:
+        """The visits that have been a stranger's, in order, though some may have a name by now."""
+        return self._where("stranger IS NOT NULL AND day <= ? ORDER BY start, station", str(last))
+
+    def set_stranger(self, visit: Decided, stranger: str, judged_on: date) -> None:
+        query = "UPDATE visits SET stranger = ?, judged_on = ? WHERE key = ?"
+        self._db.execute(query, (stranger, str(judged_on), visit.encounter.parts[0]))
+
+    def given(self) -> dict[date, str]:
+        """For each day that has been decided, a digest of the roster and settings that held."""
+        rows = self._db.execute("SELECT day, given FROM days")
+        return {date.fromisoformat(day): given for day, given in rows}
+
+    def set_day(self, day: date, given: str, agreed: int, disagreed: int) -> None:
+        self._db.execute(
+            "REPLACE INTO days VALUES (?, ?, ?, ?)", (str(day), given, agreed, disagreed)
         )
-        return [json.loads(parts) for (parts,) in self._db.execute(query, (animal, before, count))]
+
+    def agreement(self, first: date, last: date) -> tuple[int, int]:
+        """How often a sure tag and a sure back agreed, and how often not, when first compared."""
+        query = (
+            "SELECT total(agreed), total(disagreed) FROM days "
+            "WHERE day BETWEEN ? AND ? AND day IN (SELECT day FROM visits)"
+        )
+        agreed, disagreed = self._db.execute(query, (str(first), str(last))).fetchone()
+        return int(agreed), int(disagreed)
+
+    def unwatched(self, station: str) -> bool:
+        """Whether it has visits, and no camera was looking for tags at any."""
+        query = "SELECT max(pictured) FROM visits WHERE station = ?"
+        return self._db.execute(query, (station,)).fetchone()[0] == 0
+
+    def animals(self) -> set[str]:
+        return {a for (a,) in self._db.execute("SELECT DISTINCT animal FROM visits") if a}
+
+    def _where(self, condition: str, *values: object) -> list[Decided]:
+        rows = self._db.execute(f"SELECT {_DECIDED} FROM visits WHERE {condition}", values)
+        return [_decided(*row) for row in rows]
 
     def at(self, station: str, time: float, slack_s: float) -> tuple[float, float] | None:
         """The start and end of the visit that was going on, or nearly."""
@@ -98,8 +136,18 @@ class Decisions:
     def visits(self, zone: tzinfo) -> Iterator[Visit]:
         query = (
             "SELECT start, end, station, animal, status, basis, confidence, frames, intake_kg, "
-            "weight_kg, version, weights, settings "
+            "weight_kg, number, tag, back, label, iif(animal IS NULL, stranger, NULL), "
+            "version, weights, settings "
             "FROM visits JOIN runs ON run = id WHERE station != ? ORDER BY start, station"
         )
         for start, end, *rest in self._db.execute(query, (UNTIMED,)):
             yield Visit(moment_at(start, zone), moment_at(end, zone), *rest)
+
+
+def _decided(
+    parts: str, station: str, start: float, end: float, frames: int, usable: int, *rest: Any
+) -> Decided:
+    encounter = Encounter(station, start, end, frames, None, usable, tuple(json.loads(parts)))
+    intake_kg, weight_kg, stranger = rest[11:]
+    claims = Claims(*rest[5:11])
+    return Decided(encounter, Decision(*rest[:5]), intake_kg, weight_kg, claims, stranger)

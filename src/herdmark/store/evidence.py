@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple
 from datetime import date
 
-from herdmark.core.arrays import Array
 from herdmark.core.roster import RosterEntry
 from herdmark.core.visits import Clock, Encounter, Record, Statement
 from herdmark.store.database import packed, recall, remember, unpacked
@@ -39,11 +38,19 @@ class Evidence:
     def has_backs(self) -> bool:
         return bool(self._db.execute("SELECT 1 FROM encounters WHERE usable LIMIT 1").fetchone())
 
-    def set_gap(self, gap_s: float) -> None:
-        """Note the pause that ends a visit, since another joins the encounters differently."""
-        if gap_s != recall(self._db, "gap_s"):
-            remember(self._db, "gap_s", gap_s)
-            self.reopen()
+    def labelled_since(self) -> dict[str, float]:
+        """Each name that the log or a folder has given, with when it first did."""
+        query = """
+            SELECT animal, min(start) FROM (
+                SELECT animal, start FROM records
+                UNION ALL SELECT animal, start FROM statements WHERE kind = 'folder'
+            ) GROUP BY animal
+        """
+        return dict(self._db.execute(query))
+
+    def last_frame(self, station: str) -> float:
+        query = "SELECT max(time) FROM frames WHERE station = ?"
+        return self._db.execute(query, (station,)).fetchone()[0]
 
     def frames_between(self, station: str, start: float, end: float) -> list[tuple[float, int]]:
         query = "SELECT time, serial FROM frames WHERE station = ? AND time BETWEEN ? AND ?"
@@ -59,7 +66,7 @@ class Evidence:
             self.reopen(e.start, e.station)
 
     def forget_frames(self) -> None:
-        for table in ("visits", "encounters", "frames"):
+        for table in ("visits", "encounters", "frames", "pictures"):
             self._db.execute(f"DELETE FROM {table}")
 
     def stations(self) -> list[str]:
@@ -77,9 +84,6 @@ class Evidence:
         query = "SELECT station, start, end, frames, back, usable FROM encounters WHERE key = ?"
         station, start, end, frames, back, usable = self._db.execute(query, (key,)).fetchone()
         return Encounter(station, start, end, frames, unpacked(back), usable, (key,))
-
-    def backs(self, keys: Iterable[int]) -> list[Array]:
-        return [back for key in keys if (back := self.encounter(key).back) is not None]
 
     def add_records(self, records: Iterable[Record]) -> None:
         """A row for the same feeder and times as a stored one corrects it."""
@@ -155,6 +159,5 @@ class Evidence:
         ]
 
     def set_roster(self, entries: Sequence[RosterEntry]) -> None:
-        if list(entries) != self.roster():
-            remember(self._db, "roster", json.dumps([astuple(e) for e in entries], default=str))
-            self.reopen()
+        """Each day notes the entries that held on it, and so notices a change by itself."""
+        remember(self._db, "roster", json.dumps([astuple(e) for e in entries], default=str))

@@ -21,6 +21,10 @@ MIGRATIONS = (
         frames INTEGER NOT NULL, usable INTEGER NOT NULL, back BLOB
     );
     CREATE INDEX encounters_by_time ON encounters (station, start, end);
+    CREATE TABLE pictures (
+        station TEXT, time REAL, serial INTEGER, tags TEXT, crop BLOB,
+        PRIMARY KEY (station, time, serial)
+    );
     CREATE TABLE records (
         feeder TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, animal TEXT NOT NULL,
         intake_kg REAL, weight_kg REAL, PRIMARY KEY (start, feeder, end)
@@ -45,10 +49,17 @@ MIGRATIONS = (
     CREATE TABLE visits (
         key INTEGER PRIMARY KEY REFERENCES encounters, parts TEXT NOT NULL, day TEXT NOT NULL,
         station TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, frames INTEGER NOT NULL,
-        animal TEXT, status TEXT NOT NULL, basis TEXT, confidence REAL,
-        intake_kg REAL, weight_kg REAL, weights TEXT NOT NULL, judged_on TEXT NOT NULL,
-        run INTEGER NOT NULL REFERENCES runs
+        usable INTEGER NOT NULL, animal TEXT, status TEXT NOT NULL, basis TEXT, confidence REAL,
+        cause TEXT, number TEXT, tag TEXT, back TEXT, label TEXT, closest TEXT,
+        pictured INTEGER NOT NULL, intake_kg REAL, weight_kg REAL, stranger TEXT,
+        weights TEXT NOT NULL, judged_on TEXT NOT NULL, run INTEGER NOT NULL REFERENCES runs
     );
+    CREATE TABLE days (
+        day TEXT PRIMARY KEY, given TEXT NOT NULL, agreed INTEGER NOT NULL,
+        disagreed INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE INDEX visits_by_day ON visits (day, start);
+    CREATE INDEX visits_of_strangers ON visits (stranger, start) WHERE stranger IS NOT NULL;
     CREATE INDEX visits_by_time ON visits (start, station);
     CREATE INDEX visits_labelled ON visits (animal, start) WHERE basis != 'back';
 

@@ -50,7 +50,9 @@ class FeederBarn:
             zip(self.stations, (f"F{n + 1}" for n in rng.permutation(plan.stations)), strict=True)
         )
         self.offsets = {name: FIRST_DAY - int(rng.integers(600, 30_000)) for name in self.stations}
-        """Each camera's clock was never set, and runs this far behind."""
+        """Each camera's clock runs this far behind."""
+        if plan.clocks_set:
+            self.offsets = dict.fromkeys(self.stations, 0)
         self.truth = [visit for day in range(plan.days) for visit in self._day(rng, day)]
         """Its `feeder` is the camera's name."""
 

@@ -12,7 +12,7 @@ from torch.nn import functional as f
 
 from herdmark.backs.clouds import unit_cloud
 from herdmark.core.arrays import Array
-from herdmark.core.backbone import Lesson
+from herdmark.core.backbone import Gallery, Lesson
 from herdmark.core.depth import Depth
 from herdmark.core.visits import Opinion
 from herdmark.training.pointnet import PointNet
@@ -42,7 +42,7 @@ class PointNetGallery:
     animals: tuple[str, ...] = ()
     network: PointNet | None = None
 
-    def judge(self, back: Array, absent: Collection[str] = ()) -> Opinion:
+    def judge(self, back: Array, absent: Collection[str] = (), unmet: float = 0) -> Opinion:
         return consensus(
             self._chances(back) * [a not in absent for a in self.animals], self.animals
         )
@@ -57,6 +57,13 @@ class PointNetGallery:
     def alike(self, one: Array, other: Array) -> bool:
         """The paper cuts visits at gaps alone."""
         return True
+
+    def likeness(self, probes: Sequence[Array], backs: Sequence[Array]) -> Array:
+        return np.zeros((len(probes), len(backs)))
+
+    def restored(self, animal: str, earlier: Gallery | None) -> Gallery:
+        """One network holds all the animals, so it goes back whole or not at all."""
+        return earlier if earlier and set(earlier.animals) == set(self.animals) else self
 
     def enrolled(self, lessons: Sequence[Lesson]) -> "PointNetGallery":
         new = tuple(sorted({animal for animal, _ in lessons} - set(self.animals)))

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -12,8 +13,9 @@ from threadpoolctl import threadpool_limits
 from tzlocal import get_localzone_name
 
 from herdmark.backs.surface import SurfaceBackbone
-from herdmark.core.backbone import Backbone
+from herdmark.core.backbone import Backbone, Gallery
 from herdmark.core.errors import HerdmarkError
+from herdmark.core.visits import Clock
 from herdmark.formats.settings_file import Settings, load_settings
 from herdmark.store.clips import Clips
 from herdmark.store.corrections import Corrections
@@ -21,6 +23,7 @@ from herdmark.store.database import Mode, connect, recall, remember
 from herdmark.store.decisions import Decisions
 from herdmark.store.evidence import Evidence
 from herdmark.store.galleries import Galleries
+from herdmark.store.pictures import Pictures
 from herdmark.store.videos import Videos
 
 
@@ -33,6 +36,7 @@ class Barn:
     transaction: sqlite3.Connection
     """What is stored in a `with` block of this is stored whole, or not at all."""
     evidence: Evidence
+    pictures: Pictures
     galleries: Galleries
     decisions: Decisions
     videos: Videos
@@ -43,6 +47,12 @@ class Barn:
         own = output and output.resolve().parent == self.folder.resolve()
         if output and own and output.name.startswith(("barn.sqlite", "barn.toml")):
             raise HerdmarkError(f"{output}: the output would replace the barn's own file")
+
+    def offset_s(self, station: str) -> float:
+        return self.evidence.clocks().get(station, Clock()).offset_s
+
+    def gallery_before(self, day: date) -> Gallery:
+        return self.backbone.gallery(self.galleries.saved(self.galleries.before(day)))
 
     def settings_text(self) -> str:
         """All that bears on the name of a visit, as JSON."""
@@ -90,8 +100,9 @@ def open_barn(
                     f"{folder}: it holds backs of the {own} backbone, which {backbone.name} "
                     "cannot use; start a new barn"
                 )
-        stores = evidence, Galleries(db), Decisions(db), videos, Clips(db), Corrections(db)
-        yield Barn(folder_of_settings, settings, zone, backbone, db, *stores)
+        feeders = evidence, Pictures(db), Galleries(db), Decisions(db)
+        pens = videos, Clips(db), Corrections(db)
+        yield Barn(folder_of_settings, settings, zone, backbone, db, *feeders, *pens)
 
 
 def backbone_name(folder: Path) -> str:

@@ -10,16 +10,15 @@ import numpy as np
 
 from herdmark.core.arrays import Array, Image
 from herdmark.core.pigs import Pig
-from herdmark.core.tags import TagPose
 from herdmark.core.timeline import Span
-from herdmark.core.tracks import Clip, Sighting
+from herdmark.core.tracks import Clip
 from herdmark.sources.reels import Picture, Reel, in_new_slot
 from herdmark.sources.video import TIME_SLACK_S, Damage
-from herdmark.tags import crops
-from herdmark.tags.colour import plastic
 from herdmark.tags.rivals import ReadPose, distinct
-from herdmark.tags.verdict import condensed, likeliest, weigh
+from herdmark.tags.sighting import portrait_jpeg, sighting_of
+from herdmark.tags.verdict import likeliest, weigh
 from herdmark.tracks.attention import MOST_FPS, Attention, has_moved
+from herdmark.tracks.floor import Polygon
 from herdmark.tracks.phantoms import without_phantoms
 from herdmark.workflows.clip_maker import ClipMaker
 from herdmark.workflows.pipeline import Pipeline
@@ -29,6 +28,7 @@ _FAINT_PIG = 0.3
 _MOST_PIGS = 300
 _REACH = 0.08
 """How far beyond her box, in her lengths, to look for a pig's tag."""
+_TAG_MARGIN_PX = 40
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,15 @@ def watch(
     given: Mapping[int, Sequence[Pig]] | None = None,
     covered: Sequence[Span] = (),
     deadline: float = math.inf,
+    zones: Sequence[Polygon] = (),
 ) -> Watched:
     """`given` are another detector's boxes, and `covered` the seconds to pass over.
 
-    With no `fps`, it analyses a frame in each second, and more while something moves.
+    With no `fps`, it analyses a frame in each second, and more while something moves. Tags are
+    looked for on pigs, and in `zones`, where a feeding animal may show only her head.
     """
+    troughs = np.reshape([[*np.min(zone, 0), *np.max(zone, 0)] for zone in zones], (-1, 4))
+    troughs = troughs + _TAG_MARGIN_PX * np.array([-1, -1, 1, 1])
     maker, attention, cropped = ClipMaker(reel.step_s, size), Attention(), {}
     last_s, last_glance, end_s, sightings = -math.inf, None, 0.0, 0
     glanced_s = last_s
@@ -84,17 +88,14 @@ def watch(
             continue
         boxes = _around(pigs)
         due = attention.due(time_s, small, boxes * small.shape[1] / image.shape[1], runs)
-        for pose, readings in _tags_in(boxes[due], image, pipeline):
-            spot, colour = pose.spot, plastic(image, pose)
-            tag = Sighting(0, spot.x, spot.y, spot.size, condensed(readings), colour, ())
-            if (run := maker.add_tag(tag)) is not None:
+        searched = np.vstack(
+            [boxes[due], troughs * np.tile(np.divide(image.shape[1::-1], size), 2)]
+        )
+        for pose, readings in _tags_in(searched, image, pipeline):
+            if (run := maker.add_tag(sighting_of(image, pose, readings))) is not None:
                 attention.was_read(run)
-                numbers, reading = weigh(readings, 0)
-                if (number := likeliest(numbers)[0]) not in cropped:
-                    cropped[number] = (
-                        sightings,
-                        _crop(image, pose, crops.as_read(pose.line, reading)),
-                    )
+                if (number := likeliest(weigh(readings, 0)[0])[0]) not in cropped:
+                    cropped[number] = sightings, portrait_jpeg(image, pose, readings)
             sightings += 1
     return Watched(maker.clip(end_s), cropped)
 
@@ -118,10 +119,11 @@ def _around(pigs: Sequence[Pig]) -> Array:
 
 
 def _tags_in(boxes: Array, image: Image, pipeline: Pipeline) -> list[ReadPose]:
+    boxes = boxes.clip(0, image.shape[1::-1] * 2).astype(int)
+    boxes = boxes[(boxes[:, 2:] > boxes[:, :2]).all(1)]  # a zone may lie outside the picture
     if not len(boxes):
         return []
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    boxes = boxes.clip(0, grey.shape[::-1] * 2).astype(int)
     whole = np.array([[*boxes[:, :2].min(0), *boxes[:, 2:].max(0)]])
     if _area(boxes) > 0.7 * _area(whole):
         boxes = whole
@@ -135,9 +137,3 @@ def _tags_in(boxes: Array, image: Image, pipeline: Pipeline) -> list[ReadPose]:
 
 def _area(boxes: Array) -> int:
     return int((boxes[:, 2:] - boxes[:, :2]).prod(1).sum())
-
-
-def _crop(image: Image, pose: TagPose, line: Array) -> bytes:
-    portrait = crops.portrait(image, (pose.spot.x, pose.spot.y), pose.spot.size, line, 48)
-    options = [cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
-    return cv2.imencode(".jpg", portrait, options)[1].tobytes()

@@ -5,15 +5,17 @@ from pathlib import Path
 
 from herdmark.core.plan import Plan
 from herdmark.core.truth import TrueTag
-from herdmark.core.visits import Decided, Decision, Encounter
 from herdmark.formats.tables import READ_COLUMNS, write_table
 from herdmark.formats.video_file import VideoWriter
 from herdmark.metrics.reads import score_reads
 from herdmark.metrics.visits import Truth, score_visits
 from herdmark.synth.busy_pen import BusyPen, PenPlan
-from herdmark.synth.feeder import DAY_S, FIRST_DAY, FeederBarn
+from herdmark.synth.feeder import FeederBarn
+from herdmark.synth.feeder_tags import FeederTags
 from herdmark.synth.pen_video import PenVideo
-from herdmark.workflows.export import export_visits, stored_visits
+from herdmark.workflows.alerting import stored_alerts
+from herdmark.workflows.barn import open_barn
+from herdmark.workflows.export import export_alerts, export_visits
 from herdmark.workflows.export_tracks import export_tracks, stored_positions
 from herdmark.workflows.filming import film_pen, score_film
 from herdmark.workflows.read import read
@@ -36,7 +38,10 @@ metres = [[0, 0], [5.6, 0], [5.6, 3.15], [0, 3.15]]
 [cameras.pen1.zones]
 dunging = [[750, 0], [1280, 0], [1280, 720], [750, 720]]
 """
-_FEEDER = Plan(sows=6, stations=2, days=3, visits_a_day=5, frames=10, width_px=320)
+_FEEDER = Plan(
+    sows=5, stations=2, days=6, visits_a_day=8, frames=7, width_px=320, clocks_set=True,
+    legible=0.6, lost_tags=0.2, lost_after=2,
+)  # fmt: skip
 
 
 def film(pen: PenVideo, path: Path, frames: int, fps: float) -> list[TrueTag]:
@@ -94,27 +99,36 @@ def new_barn(folder: Path) -> None:
 
 
 def feeder_demo(folder: Path) -> str:
-    """Record sows at their feeders in `folder`, name their visits, and say how it went."""
+    """Record tagged sows at their feeders in `folder`, name their visits, and say how it went."""
     recorded, barn, table = folder / "feeder", folder / "barn", folder / "visits.csv"
     shutil.rmtree(recorded, ignore_errors=True)
     simulation = FeederBarn(_FEEDER)
-    write_simulation(simulation, recorded)
-    visits(recorded / "frames", barn, log=recorded / "log.csv")
+    write_simulation(simulation, recorded, log_days=0)
+    rows = [f"{sow},sows" for sow in simulation.sows] + [f"{pig},pen1" for pig in _BUSY.tags]
+    (roster := recorded / "roster.csv").write_text("\n".join(["tag,pen", *rows, ""]))
+    visits(recorded / "frames", barn, roster=roster)
     export_visits(barn, table)
-    later = [
-        Decided(
-            Encounter(v.station, v.start.timestamp(), v.end.timestamp(), v.frames, None, 0),
-            Decision(v.animal, v.status),
-        )
-        for v in stored_visits(barn)
-        if v.start.timestamp() >= FIRST_DAY + DAY_S
-    ]
-    score = score_visits(later, Truth(simulation.truth), simulation.sows)
+    export_alerts(barn, folder / "alerts.csv")
+    with open_barn(barn, "read") as opened:
+        stored = opened.decisions.between()
+    score = score_visits(stored, Truth(simulation.truth), simulation.sows)
+    ((loser, lost_at),) = FeederTags(simulation).lost.items()
+    since = [visit for visit in stored if visit.encounter.start > lost_at]
+    kept = score_visits(since, Truth(simulation.truth), [loser])
+    alerts = (
+        f"Alert:  {alert.time:%a %H:%M} {alert.kind} {alert.animal or alert.station}: "
+        f"{alert.message}\n"
+        for alert in stored_alerts(barn)
+    )
     return (
-        f"Simulated feeders: {_FEEDER.sows} sows and a stranger, {_FEEDER.days} days, clocks "
-        "unset, a log for day 1 only\n"
-        f"Visits: {score.right} of {score.visits} later ones named rightly by the back, "
-        f"{score.wrong} wrongly\n"
+        f"Simulated feeders: {_FEEDER.sows} sows and a stranger, {_FEEDER.days} days, no log, "
+        f"a tag legible in {_FEEDER.legible:.0%} of visits\n"
+        f"Visits: {score.right} of {score.visits} named rightly, {score.wrong} wrongly; "
+        f"{sum(visit.decision.basis == 'back' for visit in stored)} by the back alone, which "
+        "the tags taught\n"
+        f"        {loser} lost her tag after day {_FEEDER.lost_after}, and kept her name in "
+        f"{kept.right} of {kept.visits} later visits\n"
         f"        {score.strangers_named} of the stranger's {score.strangers} given a name\n"
+        f"{''.join(alerts)}"
         f"Rows:   {table}"
     )

@@ -15,15 +15,14 @@ from herdmark.core.errors import HerdmarkError, UnreadableFileError
 from herdmark.core.times import day_of
 from herdmark.core.visits import Clock, Record, Statement
 from herdmark.formats.feeder_log import load_log
-from herdmark.identity.roster import Roster
 from herdmark.metrics.visits import Truth, VisitScore, score_visits
 from herdmark.store.listing import listing
 from herdmark.synth.feeder import FeederBarn
 from herdmark.workflows.barn import Barn, open_barn
+from herdmark.workflows.calendar import Calendar
 from herdmark.workflows.gathering import gather, loader_for, set_clocks
 from herdmark.workflows.measuring import looked_at
 from herdmark.workflows.naming_days import Day
-from herdmark.workflows.recalibrating import runs_by_day
 from herdmark.workflows.shots import Shot, Shots
 from herdmark.workflows.simulating import simulated_shots
 from herdmark.workflows.visits import settle
@@ -97,7 +96,7 @@ def evaluate_labelled(
             )
         with barn.transaction:
             barn.evidence.set_clocks(clocks)
-            first = next(iter(runs_by_day(barn)), date.max)
+            first = next(iter(Calendar(barn).runs), date.max)
             for visit in (v for v in truth if log is None and day_of(v.start, barn.zone) <= first):
                 start, end = (
                     time - clocks[visit.feeder].offset_s for time in (visit.start, visit.end)
@@ -189,7 +188,8 @@ def _unlabelled(shots: Iterable[Shot], truth: list[Record], gap_s: float) -> Ite
 
 
 def _table(barn: Barn, truth: Truth, sample: _Sample) -> list[Row]:
-    days = runs_by_day(barn)
+    calendar = Calendar(barn)
+    days = calendar.runs
     if len(days) < 2 or (base := barn.galleries.before(list(days)[1])) is None:
         raise HerdmarkError("expected frames of at least two days, with labels on the first")
     first, *later = days
@@ -205,10 +205,9 @@ def _table(barn: Barn, truth: Truth, sample: _Sample) -> list[Row]:
             frames[day_of(time, barn.zone)].append((visits[0][1].animal, look))
 
     def score(day: date, gallery: Gallery) -> VisitScore:
-        today = Day(barn, day, (keys for _, keys in days[day]), Roster())
         opinions = [(animal, gallery.judge_frame(look)) for animal, look in frames[day]]
         return replace(
-            score_visits(today.decided(today.visits(gallery), gallery), truth, frozen.animals),
+            score_visits(Day(calendar, day).decided(gallery), truth, frozen.animals),
             frames=len(opinions),
             frames_closest=sum(o.closest == animal for animal, o in opinions),
             frames_gated=sum(o.status == "named" for _, o in opinions),
@@ -217,8 +216,7 @@ def _table(barn: Barn, truth: Truth, sample: _Sample) -> list[Row]:
             ),
         )
 
-    def on(day: date) -> Gallery:
-        return barn.backbone.gallery(barn.galleries.saved(barn.galleries.before(day)))
+    on = barn.gallery_before
 
     def number(day: date) -> int:
         return (day - first).days + 1

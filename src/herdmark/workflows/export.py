@@ -1,4 +1,4 @@
-"""`herdmark export visits`: a barn's feeder visits, as rows."""
+"""`herdmark export visits` and `alerts`: what a barn knows of its feeders, as rows."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,12 +7,15 @@ from herdmark.core.errors import HerdmarkError
 from herdmark.core.visits import Visit
 from herdmark.formats.icar import write_icar
 from herdmark.formats.tables import (
+    ALERT_COLUMNS,
+    EVIDENCE_COLUMNS,
     FEED_COLUMNS,
     PROVENANCE_COLUMNS,
     VISIT_COLUMNS,
     output,
     write_table,
 )
+from herdmark.workflows.alerting import alerts_of
 from herdmark.workflows.barn import open_barn
 from herdmark.workflows.watching import PathLike
 
@@ -30,6 +33,7 @@ def export_visits(
     path: PathLike | None = None,
     *,
     format: str | None = None,
+    evidence: bool = False,
     provenance: bool = False,
 ) -> None:
     """To `path` or standard output. With no `format`, the path's ending gives it; .json is icar."""
@@ -44,10 +48,20 @@ def export_visits(
             with output(file, binary=False) as text:
                 write_icar(rows, text, provenance=provenance)
         else:
-            feed = FEED_COLUMNS if opened.decisions.carry_feed() else {}
-            write_table(
-                rows,
-                {**VISIT_COLUMNS, **feed, **(PROVENANCE_COLUMNS if provenance else {})},
-                file,
-                format,
-            )
+            columns = {
+                **VISIT_COLUMNS,
+                **(FEED_COLUMNS if opened.decisions.carry_feed() else {}),
+                **(EVIDENCE_COLUMNS if evidence else {}),
+                **(PROVENANCE_COLUMNS if provenance else {}),
+            }
+            write_table(rows, columns, file, format)
+
+
+def export_alerts(
+    barn: PathLike, path: PathLike | None = None, *, format: str | None = None
+) -> None:
+    """To `path` or standard output, as csv, parquet or xlsx."""
+    file = None if path is None else Path(path)
+    with open_barn(Path(barn), "read") as opened:
+        opened.refuse_own(file)
+        write_table(alerts_of(opened), ALERT_COLUMNS, file, format)

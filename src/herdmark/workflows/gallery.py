@@ -9,12 +9,13 @@ from pathlib import Path
 from herdmark.core.backbone import Backbone
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.times import seconds
-from herdmark.core.visits import Clock, Statement
+from herdmark.core.visits import Statement
 from herdmark.identity.labels import SLACK_S
 from herdmark.store.galleries import Version
 from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.gathering import gather_files, loader_for
 from herdmark.workflows.recalibrating import decide_days
+from herdmark.workflows.strangers import strangers_of
 from herdmark.workflows.visits import settle
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
 
@@ -31,31 +32,38 @@ def enrol(
     *,
     station: str | None = None,
     at: datetime | None = None,
+    stranger: str | None = None,
     intrinsics: PathLike | None = None,
     unit_mm: float | None = None,
     backbone: Backbone | None = None,
     watcher: Watcher | None = None,
 ) -> None:
-    """Say that some frames, or the stored visit at a `station` and time, show `animal`."""
+    """Say that some frames, the visit at a `station` and time, or a `stranger` is `animal`."""
     files, animal = as_paths(paths), animal.strip()
-    if not animal or bool(files) == (at is not None) or (station is None) != (at is None):
+    ways = bool(files) + (at is not None) + (stranger is not None)
+    if not animal or ways != 1 or (station is None) != (at is None):
         raise HerdmarkError(
-            "expected an animal, and either her frames or the station and time of a visit of hers"
+            "expected an animal, and either her frames, the station and time of a visit of hers, "
+            "or a stranger"
         )
     with (
         open_barn(Path(barn), "create" if files else "write", backbone) as opened,
         _noted(opened, f"{animal} enrolled by a person"),
     ):
-        if station is not None and at is not None:
+        if stranger is not None:
+            if not (own := strangers_of(opened).get(stranger.strip().lower())):
+                raise HerdmarkError(
+                    f"no stranger {stranger}; `herdmark gallery strangers` lists them"
+                )
+            for visit in (visit.encounter for visit in own):
+                _say(opened, animal, visit.station, (visit.start, visit.end))
+        elif station is not None and at is not None:
             if not (span := opened.decisions.at(station, seconds(at, opened.zone), SLACK_S)):
                 raise HerdmarkError(
                     f"no visit at {station} at {at.isoformat()}; "
                     "`herdmark export visits` lists them"
                 )
-            offset = opened.evidence.clocks().get(station, Clock()).offset_s
-            opened.evidence.add_statement(
-                Statement("person", animal, station, span[0] - offset, span[1] - offset)
-            )
+            _say(opened, animal, station, span)
         else:
             loader = loader_for(opened, None if intrinsics is None else Path(intrinsics), unit_mm)
             gathered = gather_files(opened, files, loader, watcher or Watcher(), animal)
@@ -68,8 +76,7 @@ def retire(
 ) -> None:
     """Give her name to no more backs, from `at` or else from the barn's last visit on."""
     with open_barn(Path(barn), "write", backbone) as opened, _noted(opened, f"{animal} retired"):
-        saved = opened.galleries.saved(opened.galleries.before(date.max))
-        if animal not in opened.backbone.gallery(saved).animals:
+        if animal not in opened.gallery_before(date.max).animals:
             raise HerdmarkError(f"{animal} is not in the gallery")
         start = opened.decisions.last_end() + 1e-3 if at is None else seconds(at, opened.zone)
         opened.evidence.add_statement(Statement("retire", animal, "", start, math.inf))
@@ -96,6 +103,11 @@ def rollback(
             if target.until < (end := opened.decisions.last_end()):
                 opened.evidence.add_statement(Statement("forget", "", "", target.until + 1e-3, end))
         return version
+
+
+def _say(barn: Barn, animal: str, station: str, span: tuple[float, float]) -> None:
+    start, end = (time - barn.offset_s(station) for time in span)
+    barn.evidence.add_statement(Statement("person", animal, station, start, end))
 
 
 @contextmanager

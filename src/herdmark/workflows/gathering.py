@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from herdmark.workflows.shots import Shot, Shots
 from herdmark.workflows.side_by_side import in_processes
 from herdmark.workflows.watching import Watcher
 
+if TYPE_CHECKING:
+    from herdmark.workflows.pipeline import Pipeline
+
 log = logging.getLogger(__name__)
 _COMMIT_S = 1.0
 _SMALL_JOB = 12
@@ -38,6 +41,7 @@ class Gathered:
     usable_frames: int = 0
     """New frames that showed a back."""
     known_frames: int = 0
+    colour_frames: int = 0
 
 
 def loader_for(barn: Barn, intrinsics: Path | None, unit_mm: float | None) -> DepthLoader:
@@ -55,10 +59,11 @@ def gather_files(
     loader: DepthLoader,
     watcher: Watcher,
     animal: str | None = None,
+    pipeline: "Pipeline | None" = None,
 ) -> Gathered:
     """With `animal`, a person says that all the frames are hers."""
     with listing() as files:
-        shots = Shots(barn, files, loader, watcher, animal)
+        shots = Shots(barn, files, loader, watcher, animal, pipeline)
         for path in paths:
             shots.add(path)
         _refuse_restarts(barn, shots.files())
@@ -93,9 +98,15 @@ def gather(
                 evidence.add_statement(
                     Statement(word, first.animal, first.station, first.time, run[-1].time)
                 )
-            stored = set(evidence.frames_between(first.station, first.time, run[-1].time))
-            new = [shot for shot in run if (shot.time, shot.serial) not in stored]
-            gathered.known_frames += len(run) - len(new)
+            span = first.station, first.time, run[-1].time
+            stored = {(first.station, *frame) for frame in evidence.frames_between(*span)}
+            pictured = {picture[:3] for picture in barn.pictures.between(*span)}
+            new = [
+                replace(shot, measured=True) if shot.key in stored else shot
+                for shot in run
+                if shot.key not in stored or (shot.tags and shot.key not in pictured)
+            ]
+            gathered.known_frames += sum(shot.key in stored for shot in run)
             watcher.measured(len(run) - len(new))
             yield from batches(new, gap_s)
 
@@ -107,6 +118,10 @@ def gather(
             if run[0].station == UNTIMED:
                 _give_a_time(barn, measured, word, run[0].animal or "")
             evidence.add_frames(measured.frames, measured.encounters)
+            if measured.pictures:
+                barn.pictures.add(measured.pictures)
+                evidence.reopen(run[0].time, run[0].station)
+            gathered.colour_frames += len(measured.pictures)
             gathered.new_frames += len(measured.frames)
             gathered.usable_frames += sum(encounter.usable for encounter in measured.encounters)
             watcher.measured(len(run))

@@ -25,7 +25,7 @@ from herdmark.workflows.clipping import watch
 from herdmark.workflows.gaps import as_gap, breaks
 from herdmark.workflows.pipeline import Pipeline
 from herdmark.workflows.placing import Listed
-from herdmark.workflows.settling_reads import settled_reads
+from herdmark.workflows.settling_reads import clips_reads
 from herdmark.workflows.side_by_side import side_by_side, workers
 from herdmark.workflows.watching import Watcher
 
@@ -115,7 +115,7 @@ def _found(name: str, camera: _Camera, barn: Barn) -> CameraFindings:
         @ (clip.pieces["score"][clip.boxes["piece"]] > PIG_CONFIDENCE)
         for clip in camera.clips
     )
-    reads, mirrored = settled_reads(
+    reads, mirrored = clips_reads(
         camera.clips, Pen(zone, mirrored=barn.settings.camera(name).mirrored)
     )
     sure = [read for read in reads if read.sure]

@@ -7,7 +7,6 @@ on how the work was split.
 
 import hashlib
 import logging
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from herdmark.core.errors import BusyBarnError
 from herdmark.core.roster import RosterEntry
 from herdmark.core.times import UNDATED_UNTIL, day_of, moment_at
 from herdmark.core.tracks import Naming, Pen
+from herdmark.identity.roster import in_pen
 from herdmark.tracks.chains import carried_on
 from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.watching import Watcher
@@ -63,14 +63,10 @@ def name_blocks(barn: Barn, watcher: Watcher | None = None) -> None:
 def roster_of(barn: Barn, camera: str) -> list[RosterEntry] | None:
     """The entries for the camera's pen: the one in `barn.toml`, or the one that it is named for."""
     entries, chosen = barn.evidence.roster(), barn.settings.camera(camera).pen
-    pen = _bare(chosen or camera)
-    if chosen or any(entry.pen and _bare(entry.pen) == pen for entry in entries):
-        return [e for e in entries if not e.pen or _bare(e.pen) == pen] if entries else None
+    pen = chosen or camera
+    if chosen or any(entry.pen and in_pen(entry, pen) for entry in entries):
+        return [entry for entry in entries if in_pen(entry, pen)] if entries else None
     return entries or None
-
-
-def _bare(pen: str) -> str:
-    return re.sub(r"^(?:pen)?[\W_]*0*(?=.)", "", pen.lower())
 
 
 def _stale(barn: Barn) -> Iterator[tuple[str, int, str, Pen]]:

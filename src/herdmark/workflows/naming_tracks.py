@@ -23,11 +23,12 @@ from herdmark.core.tracks import (
 )
 from herdmark.identity.appearance import appearance_odds
 from herdmark.identity.herd import Member, Read, herd_of, independence, tag_odds
+from herdmark.identity.naming import Witness, decide, one_place_at_a_time
 from herdmark.identity.paths import find_paths
 from herdmark.tracks.chains import bridges, chains
 from herdmark.tracks.floor import inside
 from herdmark.tracks.linking import stretches, weigh_links
-from herdmark.workflows.settling_reads import settled_reads
+from herdmark.workflows.settling_reads import clips_reads
 
 NAME_CONFIDENCE = 0.75
 """Raising it gives fewer wrong names, and leaves more pigs unnamed."""
@@ -36,7 +37,6 @@ _STRETCH_S = 15
 _TRUST_IN_TAGS = 1.5
 _PERSON, _INHERITED = 200, 6
 """The log-odds of a person's word, and the most for a name from the hours before."""
-_TAG, _TRACK, _SAID = (BASES.index(basis) for basis in ("tag", "track", "person"))
 _WORN = np.dtype([("read", "i8"), ("piece", "i8"), ("chance", "f8")])
 
 
@@ -66,7 +66,7 @@ def name_tracks(
 
     `known` is what the hours before say of the first clip.
     """
-    reads, _ = settled_reads(clips, pen)
+    reads, _ = clips_reads(clips, pen)
     firsts = np.cumsum([0, *(len(clip.pieces) for clip in clips)])
     tags = [(first, tag) for first, c in zip(firsts, clips, strict=False) for tag in c.sightings]
     case = _Case(
@@ -148,20 +148,45 @@ def _decide(case: _Case, reads: list[Read], pen: Pen) -> tuple[Array, tuple[str,
     if (colour := appearance_odds(*_looks(case.pieces, stretch), paths.animals, tracks)).any():
         paths = find_paths(starts, ends, links, evidence + colour)
 
-    named, has_name = np.zeros(len(joined), NAMED), names.astype(bool)
+    has_name = names.astype(bool)
     animals: tuple[str, ...] = tuple(names[has_name])
-    chances = np.pad(paths.animals[:, has_name], ((0, 0), (1, 0)))
-    best, named["confidence"] = chances.argmax(1) - 1, chances.max(1)
-    named["animal"] = np.where(named["confidence"] >= NAME_CONFIDENCE, best, -1)
-    was_read = np.pad(was_read[:, has_name], ((0, 0), (1, 0)))[np.arange(len(best)), best + 1]
-    named["basis"] = np.where(named["animal"] < 0, 0, np.where(was_read, _TAG, _TRACK))
-    for place, word in said.items():
-        named[place] = (0, animals.index(word), 1, _SAID) if word else (0, -1, 0, _SAID)
-    _unname_doubles(named, starts, ends)
+    spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
+    named = _named(animals, paths.animals[:, has_name], was_read[:, has_name], said, spans)
     first_pieces = np.unique(stretch, return_index=True)[1]
     real = (paths.false < 0.5) | (named["basis"] > 0)
     named["track"] = case.numbers[first_pieces][chains(links, paths.links, named["animal"])] * real
     return named[stretch], animals
+
+
+def _named(
+    animals: tuple[str, ...],
+    chances: Array,
+    was_read: Array,
+    said: dict[int, str | None],
+    spans: list[tuple[float, float]],
+) -> Array:
+    """A `NAMED` for each stretch, with no track yet. The arrays are stretches by animals."""
+    chances, was_read = (np.pad(table, ((0, 0), (1, 0))) for table in (chances, was_read))
+    best, confidences, names = chances.argmax(1), chances.max(1), (None, *animals)
+    rows = zip(best.tolist(), confidences.tolist(), was_read[range(len(best)), best], strict=True)
+    decisions = [
+        decide(
+            [Witness("person", said[place])]
+            if place in said
+            else [Witness("tag" if read else "track", names[who], sure, sure >= NAME_CONFIDENCE)]
+        )
+        for place, (who, sure, read) in enumerate(rows)
+    ]
+    # The chances are only close to exact, so see to it that nobody is in two places at once.
+    kept = one_place_at_a_time(spans, decisions, slack_s=-1e-6, lead=0)
+    places = {name: place for place, name in enumerate(names, -1)}
+    return np.array(
+        [
+            (0, places[final.animal], first.confidence, BASES.index(final.basis))
+            for first, final in zip(decisions, kept, strict=True)
+        ],
+        NAMED,
+    )
 
 
 def _looks(pieces: Array, stretch: Array) -> tuple[Array, Array]:
@@ -187,19 +212,6 @@ def _standing(said: dict[int, str | None], starts: Array, ends: Array) -> dict[i
             standing[place] = animal
             others.append(place)
     return standing
-
-
-def _unname_doubles(named: Array, starts: Array, ends: Array) -> None:
-    """The chances are only close to exact, so see to it that nobody is in two places at once."""
-    latest: dict[int, int] = {}
-    for place in np.flatnonzero(named["animal"] >= 0).tolist():
-        animal = int(named["animal"][place])
-        other, latest[animal] = latest.get(animal), place
-        if other is not None and ends[other] >= starts[place]:
-            loser, latest[animal] = sorted(
-                (place, other), key=lambda i: (named["basis"][i] == _SAID, named["confidence"][i])
-            )
-            named["animal"][loser], named["basis"][loser] = -1, 0
 
 
 def _inherited(known: Naming) -> dict[int, tuple[str, float]]:

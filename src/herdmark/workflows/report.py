@@ -8,15 +8,21 @@ from pathlib import Path
 
 import numpy as np
 
+from herdmark.core.odds import Share
 from herdmark.core.ordering import natural
 from herdmark.core.times import UNDATED_UNTIL
-from herdmark.formats.report_page import Chart, FeederAnimal, FeederSection, write_report
+from herdmark.core.visits import Decided
+from herdmark.formats.report_page import Chart, FeederAnimal, FeederSection, HeldVisit, write_report
+from herdmark.store.decisions import UNTIMED
+from herdmark.workflows.alerting import alerts_of, conflict_text
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.naming_blocks import named_barn
 from herdmark.workflows.pen_days import pen_days
 from herdmark.workflows.pen_rows import Selection
 from herdmark.workflows.pen_summary import pen_section
 from herdmark.workflows.watching import PathLike
+
+_HELD = 30
 
 
 def report(
@@ -45,14 +51,15 @@ def report(
 
 def _feeders(barn: Barn, selection: Selection) -> FeederSection | None:
     since, until = selection.span(barn.zone)
+    days = selection.first_day or date.min, selection.last_day or date.max
+    visits = [v for v in barn.decisions.between(*days) if v.encounter.station != UNTIMED]
     spans: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    statuses, intakes = Counter[str](), dict[str, float]()
-    for visit in barn.decisions.visits(barn.zone):
-        if since <= (start := visit.start.timestamp()) < until:
-            statuses[visit.status] += 1
-            spans[visit.animal or ""].append((start, visit.end.timestamp()))
-            if visit.animal and visit.intake_kg is not None:
-                intakes[visit.animal] = intakes.get(visit.animal, 0) + visit.intake_kg
+    intakes = dict[str, float]()
+    for visit in visits:
+        animal = visit.decision.animal
+        spans[animal or ""].append((visit.encounter.start, visit.encounter.end))
+        if animal and visit.intake_kg is not None:
+            intakes[animal] = intakes.get(animal, 0) + visit.intake_kg
     if not spans:
         return None
     times = {animal: np.array(spans[animal]) for animal in sorted(spans, key=natural)}
@@ -68,4 +75,22 @@ def _feeders(barn: Barn, selection: Selection) -> FeederSection | None:
         )
         for animal, own in times.items()
     ]
-    return FeederSection(chart, animals, dict(statuses.most_common()))
+    agreed, disagreed = barn.decisions.agreement(*days)
+    return FeederSection(
+        chart,
+        animals,
+        dict(Counter(visit.decision.status for visit in visits).most_common()),
+        dict(Counter(basis for v in visits if (basis := v.decision.basis)).most_common()),
+        Share(agreed, agreed + disagreed) if agreed + disagreed else None,
+        [alert for alert in alerts_of(barn) if since <= alert.time.timestamp() < until],
+        [
+            _held(barn, v)
+            for v in [v for v in visits if v.decision.status == "conflict"][::-1][:_HELD]
+        ],
+    )
+
+
+def _held(barn: Barn, visit: Decided) -> HeldVisit:
+    e, offset = visit.encounter, barn.offset_s(visit.encounter.station)
+    crops = barn.pictures.crops(e.station, e.start - offset - 1e-3, e.end - offset + 1e-3)
+    return HeldVisit(e.start, e.station, conflict_text(visit), crops[:3])

@@ -1,18 +1,26 @@
 """What a camera's tags say, once all of them have had a say on whether it mirrors."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from herdmark.core.tracks import Clip, Pen
+from herdmark.core.tracks import Clip, Pen, Sighting
 from herdmark.identity.herd import Read
 from herdmark.tags.colour import colour_name
 from herdmark.tags.mirroring import Mirroring
 from herdmark.tags.verdict import likeliest, weigh
 
 
-def settled_reads(clips: Sequence[Clip], pen: Pen) -> tuple[list[Read], bool]:
-    """A read for each sighting, and whether the tags show that the camera mirrors."""
-    mirroring, colours = Mirroring(pen.mirrored), {e.colour for e in pen.listed or () if e.colour}
-    tags = [(float(c.frames["time_s"][tag.frame]), tag) for c in clips for tag in c.sightings]
+def clips_reads(clips: Sequence[Clip], pen: Pen) -> tuple[list[Read], bool]:
+    colours = {entry.colour for entry in pen.listed or () if entry.colour}
+    return settled_reads(
+        [tag for clip in clips for tag in clip.timed_tags()], pen.mirrored, colours
+    )
+
+
+def settled_reads(
+    tags: Sequence[tuple[float, Sighting]], mirrored: bool | None, colours: Collection[str]
+) -> tuple[list[Read], bool]:
+    """A read for each time and sighting, and whether the tags show that the camera mirrors."""
+    mirroring = Mirroring(mirrored)
     for _, tag in tags:
         mirroring.add(tag.readings)
     reads = []

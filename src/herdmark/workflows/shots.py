@@ -4,23 +4,32 @@ import os
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from herdmark.core.arrays import Image
 from herdmark.core.depth import Depth
 from herdmark.core.errors import UnreadableFileError
 from herdmark.core.text import printable
 from herdmark.core.times import in_order, is_repeated, seconds
+from herdmark.sources.colour_frames import ColourFrames, is_colour
 from herdmark.sources.depth_files import sidecar
 from herdmark.sources.depth_folders import DepthLoader, depth_files
 from herdmark.sources.frame_names import Name, Names, could_be_an_animal
-from herdmark.sources.recordings import RECORDINGS, recorded_frames
+from herdmark.sources.pictures import load_picture
+from herdmark.sources.recordings import RECORDINGS, recorded_pairs
 from herdmark.sources.sorted_folders import ONLY_STATION, animals_of_folders, names_its_animal
 from herdmark.store.decisions import UNTIMED
 from herdmark.store.listing import Listed, Listing
 from herdmark.workflows.barn import Barn
+from herdmark.workflows.colour_tags import Tags, tags_in
 from herdmark.workflows.watching import Watcher
+
+if TYPE_CHECKING:
+    from herdmark.workflows.pipeline import Pipeline
 
 _FINGERPRINT_BYTES = 4_000_000
 
@@ -36,6 +45,10 @@ class Shot:
     load: Callable[[], Depth]
     animal: str | None = None
     """Whose folder it is in."""
+    tags: Callable[[], Tags] | None = None
+    """Reads the colour frame that goes with it."""
+    measured: bool = False
+    """Whether the barn has its depth, and lacks only its colour."""
 
     @classmethod
     def loaded(cls, station: str, time: float, depth: Depth, animal: str | None = None) -> "Shot":
@@ -56,14 +69,18 @@ class Shots:
         loader: DepthLoader,
         watcher: Watcher,
         animal: str | None = None,
+        pipeline: "Pipeline | None" = None,
     ) -> None:
         self._barn, self._files, self._loader = barn, files, loader
         self._watcher, self._animal = watcher, animal
+        self._colours, self._read = ColourFrames(), partial(tags_in, pipeline=pipeline)
         self._names = Names(barn.settings.depth.pattern)
         self._recordings: list[tuple[Path, Name]] = []
         self._repeated: dict[tuple[str, object], list[tuple[Listed, datetime]]] = defaultdict(list)
 
     def add(self, path: Path) -> None:
+        if is_colour(path.name) and os.path.isfile(path):  # noqa: PTH113
+            return  # a shell's * gives these too, and each is read with its depth
         try:
             self._files.add(filter(None, (self._listed(file, path) for file in depth_files(path))))
         except UnreadableFileError as error:
@@ -96,9 +113,10 @@ class Shots:
         animals = animals_of_folders(self._files.folders(), listed)
         for file in self._files:
             load = self._loader.later(Path(file.folder, file.name), file.station)
-            yield Shot(
-                file.station, file.time, file.serial, load, file.animal or animals.get(file.folder)
-            )
+            animal, tags = file.animal or animals.get(file.folder), None
+            if file.station != UNTIMED and (colour := self._colours.beside(file.folder, file.name)):
+                tags = partial(self._read, partial(_picture, Path(file.folder, colour)))
+            yield Shot(file.station, file.time, file.serial, load, animal, tags)
 
     def _listed(self, file: str, root: Path) -> Listed | None:
         folder, base = os.path.split(os.path.abspath(file))  # noqa: PTH100 (pathlib is slow in bulk)
@@ -149,8 +167,16 @@ class Shots:
     def _recorded(self, path: Path, name: Name) -> Iterable[Shot]:
         station = printable(name.station or _station_of(str(path.absolute().parent)))
         start = seconds(name.moment, self._barn.zone) if name.moment else None
-        for time, depth in recorded_frames(path, start):
-            yield Shot.loaded(station, round(time, 3), depth, self._animal or name.animal)
+        for time, depth, colour in recorded_pairs(path, start):
+            shot = Shot.loaded(station, round(time, 3), depth, self._animal or name.animal)
+            yield shot if colour is None else replace(shot, tags=partial(self._read, colour.view))
+
+
+def _picture(path: Path) -> Image:
+    try:
+        return load_picture(path)
+    except OSError as error:
+        raise UnreadableFileError.of(path, error) from None
 
 
 def _exported_at(file: Path) -> datetime | None:

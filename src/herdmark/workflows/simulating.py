@@ -3,7 +3,10 @@
 import csv
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 import cv2
@@ -12,9 +15,13 @@ from herdmark.backs.isolation import isolate
 from herdmark.backs.straightening import height_map
 from herdmark.core.arrays import Array
 from herdmark.core.errors import HerdmarkError
+from herdmark.core.tracks import Sighting
+from herdmark.core.visits import Record
 from herdmark.sources.depth_folders import DepthLoader, depth_files
 from herdmark.synth import bodies
-from herdmark.synth.feeder import FeederBarn
+from herdmark.synth.feeder import FRAME_S, FeederBarn
+from herdmark.synth.feeder_tags import FeederTags
+from herdmark.workflows.colour_tags import Tags
 from herdmark.workflows.shots import Shot
 from herdmark.workflows.side_by_side import side_by_side
 
@@ -23,13 +30,24 @@ _SOW_WIDTH_M = 0.33
 
 
 def simulated_shots(barn: FeederBarn) -> Iterator[Shot]:
-    in_order = sorted(barn.truth, key=lambda visit: (visit.feeder, visit.start))
-    for visit, frames in side_by_side(lambda visit: list(barn.frames(visit)), in_order):
-        yield from (Shot.loaded(visit.feeder, time, depth) for time, depth in frames)
+    """If its tags are legible, their reads are simulated too, and no colour frame is drawn."""
+    tags = FeederTags(barn)
+    for visit, frames in side_by_side(lambda visit: list(barn.frames(visit)), _in_order(barn)):
+        for (time, depth), reads in zip(frames, tags.reads(visit), strict=True):
+            shot = Shot.loaded(visit.feeder, time, depth)
+            yield replace(shot, tags=partial(_as_read, reads)) if barn.plan.legible else shot
+
+
+def _as_read(reads: list[Sighting]) -> Tags:
+    return reads, None
+
+
+def _in_order(barn: FeederBarn) -> list[Record]:
+    return sorted(barn.truth, key=lambda visit: (visit.feeder, visit.start))
 
 
 def write_simulation(barn: FeederBarn, folder: Path, log_days: int = 1) -> None:
-    """`frames/`, in the TARA authors' layout, and `log.csv` for the first days, in UTC."""
+    """`frames/` in the TARA authors' layout, `roster.csv`, and `log.csv` for any first days."""
     (folder / "frames").mkdir(parents=True, exist_ok=True)
     camera = next(iter(barn.stations.values())).camera
     fields = {
@@ -44,16 +62,28 @@ def write_simulation(barn: FeederBarn, folder: Path, log_days: int = 1) -> None:
         json.dumps({f"rectified.1.{k}": str(v) for k, v in fields.items()})
     )
 
-    def save(numbered: tuple[int, Shot]) -> None:
-        serial, shot = numbered
-        moment = datetime.fromtimestamp(shot.time, UTC)
-        name = f"{shot.station}_{moment:%Y-%m-%d_%H-%M-%S}_{serial:06}_depth.png"
-        (folder / "frames" / name).write_bytes(
-            cv2.imencode(".png", shot.load().values)[1].tobytes()
-        )
+    tags, visits = FeederTags(barn), _in_order(barn)
 
-    for _ in side_by_side(save, enumerate(simulated_shots(barn))):
+    def save(numbered: tuple[int, Record]) -> None:
+        first, visit = numbered
+        pictures = tags.pictures(visit) if barn.plan.legible else None
+        for serial, (time, depth) in enumerate(barn.frames(visit), first):
+            moment = datetime.fromtimestamp(time, UTC)
+            stem = folder / f"frames/{visit.feeder}_{moment:%Y-%m-%d_%H-%M-%S}_{serial:06}"
+            Path(f"{stem}_depth.png").write_bytes(cv2.imencode(".png", depth.values)[1].tobytes())
+            if pictures:
+                jpeg = cv2.imencode(".jpg", next(pictures), [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
+                Path(f"{stem}_color.jpg").write_bytes(jpeg.tobytes())
+
+    firsts = accumulate((round((v.end - v.start) / FRAME_S) + 1 for v in visits), initial=0)
+    for _ in side_by_side(save, zip(firsts, visits, strict=False)):
         pass
+    (folder / "roster.csv").write_text("\n".join(["tag", *barn.sows, ""]))
+    if log_days:
+        _write_log(barn, folder, log_days)
+
+
+def _write_log(barn: FeederBarn, folder: Path, log_days: int) -> None:
     with (folder / "log.csv").open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["SOW", "FEEDER", "Start", "End", "Intake kg"])

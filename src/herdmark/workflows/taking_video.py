@@ -20,6 +20,7 @@ from herdmark.sources.files import frames, is_picture
 from herdmark.sources.reels import Reel, blank_reels, reels
 from herdmark.sources.video import Damage, log_damage
 from herdmark.sources.video_names import fingerprint, header
+from herdmark.tracks.floor import Polygon
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.clipping import Watched, watch
 from herdmark.workflows.pipeline import Pipeline
@@ -60,6 +61,8 @@ class _Job:
     boxes: MotBoxes | None
     covered: Sequence[Span]
     """What earlier videos of the camera show, in this one's seconds."""
+    zones: Sequence[Polygon]
+    """Of the stations that are tied to the camera."""
 
 
 class Intake:
@@ -108,6 +111,9 @@ class Intake:
             cut: Iterable[Reel] = blank_reels(path, boxes, self._method.frame_rate)
         else:
             cut = reels(path)
+        settings = self._barn.settings
+        tied = (name for name, own in settings.stations.items() if own.camera == video.camera)
+        zones = [zone for station in tied if (zone := settings.tag_zone(station))]
         for reel in islice(cut, video.reels, None):
             end = video.start + reel.end_s
             if reel.last:
@@ -117,7 +123,7 @@ class Intake:
                 for other in videos.of(video.camera, video.start + reel.start_s, end)
                 if other.key < video.key
             ]
-            yield _Job(file, video, reel, videos.size(video.camera), boxes, covered)
+            yield _Job(file, video, reel, videos.size(video.camera), boxes, covered, zones)
 
     def _boxes(self, path: Path) -> MotBoxes | None:
         given = self._method.boxes
@@ -200,8 +206,9 @@ def _analyse(method: Method, job: _Job) -> tuple[Watched, list[Damage]] | Unread
     reel = job.reel
     try:
         return watch(
-            reel, job.size, method.pipeline, damage.append, method.fps, job.boxes, job.covered
-        ), damage
+            reel, job.size, method.pipeline, damage.append, method.fps, job.boxes, job.covered,
+            zones=job.zones,
+        ), damage  # fmt: skip
     except UnreadableFileError as error:
         return error
 

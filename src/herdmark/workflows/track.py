@@ -16,6 +16,7 @@ from herdmark.workflows.naming_blocks import name_blocks
 from herdmark.workflows.pipeline import Pipeline
 from herdmark.workflows.placing import BOXES, listed_videos
 from herdmark.workflows.recalibrating import decide_days
+from herdmark.workflows.rosters import adopt_roster
 from herdmark.workflows.taking_video import Intake, Method
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
 
@@ -67,13 +68,12 @@ def track(
         films = [file.path for file in files if file.path.suffix.lower() not in BOXES]
         drawings = {} if draw is None else drawing_paths(films, Path(draw))
         if entries is not None:
-            with opened.transaction:
-                opened.evidence.set_roster(entries)
+            adopt_roster(opened, entries)
         intake = Intake(opened, method, watcher, one_camera=camera is not None)
         intake.take(files)
         name_blocks(opened, watcher)
         if backbone_name(opened.folder) == opened.backbone.name:
-            decide_days(opened)  # a new roster names the feeder visits too
+            decide_days(opened)  # a new roster, or a tied camera's tags, name visits too
         for path, video in intake.taken.videos:
             if path in drawings:
                 draw_tracks(opened, video, path, drawings[path])

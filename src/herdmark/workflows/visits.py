@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from herdmark.core.backbone import Backbone
 from herdmark.core.errors import HerdmarkError
@@ -13,7 +14,11 @@ from herdmark.formats.roster_file import load_roster
 from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.gathering import gather_files, loader_for, set_clocks
 from herdmark.workflows.recalibrating import decide_days
+from herdmark.workflows.rosters import adopt_roster
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
+
+if TYPE_CHECKING:
+    from herdmark.workflows.pipeline import Pipeline
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +30,8 @@ class Summary:
     """New frames that showed a back."""
     known_frames: int
     """Frames that the barn already had."""
+    colour_frames: int
+    """New ones."""
     statuses: Mapping[str, int]
     """How many of all the barn's visits have each status."""
     clocks: Mapping[str, Clock]
@@ -39,20 +46,22 @@ def visits(
     intrinsics: PathLike | None = None,
     unit_mm: float | None = None,
     backbone: Backbone | None = None,
+    pipeline: "Pipeline | None" = None,
     watcher: Watcher | None = None,
 ) -> Summary:
     """Add depth frames to a barn, which is made if need be, and name their visits.
 
-    If a camera's fit to the log is ambiguous, all else is done and then an error is raised.
+    With no paths, it only applies a new roster, log or settings. If a camera's fit to the log
+    is ambiguous, all else is done and then an error is raised.
     """
     entries = None if roster is None else load_roster(Path(roster), any_tag=True)
-    with open_barn(Path(barn), "create", backbone) as opened:
+    given = as_paths(paths)
+    with open_barn(Path(barn), "create" if given else "write", backbone) as opened:
         loader = loader_for(opened, None if intrinsics is None else Path(intrinsics), unit_mm)
         records = [] if log is None else load_log(Path(log), opened.settings.log, opened.zone)
         if entries is not None:
-            with opened.transaction:
-                opened.evidence.set_roster(entries)
-        gathered = gather_files(opened, as_paths(paths), loader, watcher or Watcher())
+            adopt_roster(opened, entries)
+        gathered = gather_files(opened, given, loader, watcher or Watcher(), pipeline=pipeline)
         if gathered.new_frames and not gathered.usable_frames and not opened.evidence.has_backs():
             with opened.transaction:  # so that they can be given again, with other settings
                 opened.evidence.forget_frames()
@@ -75,8 +84,14 @@ def settle(barn: Barn, records: Iterable[Record] = ()) -> None:
         ):
             barn.transaction.rollback()  # it may be another barn's log
             set_clocks(barn)
-        barn.evidence.set_gap(barn.settings.depth.gap_s)
     decide_days(barn)
+    for station, own in barn.settings.stations.items():
+        if own.camera in barn.videos.cameras() and barn.decisions.unwatched(station):
+            _log.warning(
+                "no video of %s is in step with the visits at %s; if their clocks differ, set "
+                'clock_offset_s under [stations."%s"] in barn.toml',
+                *(own.camera, station, station),
+            )
     if ambiguous:
         raise HerdmarkError(
             f"the log is ambiguous for {', '.join(ambiguous)}: the visits fit no one feeder at "

@@ -1,0 +1,1 @@
+"""What needs a person's eye, from a barn's named visits. It is pure code."""

@@ -1,0 +1,78 @@
+"""A barn's days at the feeders, with the runs of frames on each and all else that bears on it."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date, timedelta
+from functools import lru_cache
+
+from herdmark.core.times import SET_SINCE, day_of, day_start
+from herdmark.core.visits import Decided
+from herdmark.identity.roster import Roster
+from herdmark.store.decisions import UNTIMED
+from herdmark.store.galleries import digest
+from herdmark.workflows.barn import Barn
+from herdmark.workflows.gathering import presences
+
+_BEARS_ON_TAGS = {"pen", "camera", "mirrored"}
+
+
+class Calendar:
+    def __init__(self, barn: Barn) -> None:
+        self.barn, self.roster = barn, Roster(barn.evidence.roster())
+        self._labelled = barn.evidence.labelled_since()
+        entries = self.roster.entries
+        self._changes = sorted(
+            {entry.first_day for entry in entries}
+            | {entry.last_day + timedelta(1) for entry in entries if entry.last_day < date.max}
+        )
+        self._listed = lru_cache(64)(self.roster.on)
+        days = defaultdict(list)
+        for station in barn.evidence.stations():
+            offset, gap_s = barn.offset_s(station), barn.settings.depth.gap_s * (station != UNTIMED)
+            for start, end, keys in presences(barn.evidence.spans(station), gap_s):
+                days[day_of(start + offset, barn.zone)].append((end + offset, keys))
+        self.runs: dict[date, list[tuple[float, list[int]]]] = dict(sorted(days.items()))
+        """The corrected end and the keys of each unbroken run, under the day on which it starts."""
+        self._days = {key: day for day, runs in days.items() for _, keys in runs for key in keys}
+
+    def listed(self, day: date, station: str | None = None) -> Roster:
+        """Who may come to a station. A clock that was never set cannot be held to dates."""
+        pen = None if station is None else self.barn.settings.station(station).pen
+        if day < SET_SINCE.date() or not (place := bisect_right(self._changes, day)):
+            return self._listed(None if day < SET_SINCE.date() else day, pen)
+        return self._listed(self._changes[place - 1], pen)
+
+    def tags_name_themselves(self, day: date) -> bool:
+        """Not beside a log or folders, which may know the same animals by other names."""
+        first = min(self._labelled.values(), default=math.inf)
+        return not self.roster.entries and first > self.end(day)
+
+    def end(self, day: date) -> float:
+        return max(end for end, _ in self.runs[day])
+
+    def given(self, day: date) -> str:
+        """A digest of the roster, the settings and the tied cameras' videos, as they bear on it."""
+        barn, listed = self.barn, self.listed(day)
+        stations = [
+            (name, own.model_dump(include=_BEARS_ON_TAGS), barn.settings.tag_zone(name))
+            for name, own in sorted(barn.settings.stations.items())
+            if own.zone or own.model_dump(include=_BEARS_ON_TAGS, exclude_none=True)
+        ]
+        videos = [
+            (video.key, video.reels, barn.settings.camera(camera).mirrored)
+            for camera in sorted({s.camera for s in barn.settings.stations.values() if s.camera})
+            for video in barn.videos.of(camera, day_start(day, barn.zone), self.end(day))
+        ]
+        entries = sorted(repr((e.tag, e.animal, e.colour, e.pen)) for e in listed.entries)
+        gone = sorted((self.roster.animals - listed.animals).intersection(self._labelled))
+        own_names = self.tags_name_themselves(day)
+        parts = barn.settings.depth.gap_s, stations, videos, entries, gone, own_names
+        return digest(repr(parts).encode())
+
+    def day_of(self, visit: Decided) -> date:
+        return self._days[visit.encounter.parts[0]]
+
+    def back_from(self, day: date) -> Iterable[date]:
+        return (earlier for earlier in reversed(self.runs) if earlier <= day)

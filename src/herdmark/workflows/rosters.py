@@ -1,0 +1,24 @@
+"""A barn's roster: taking in a new one, and giving it back."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from herdmark.core.roster import RosterEntry
+from herdmark.core.times import day_of
+from herdmark.identity.roster_changes import continued
+from herdmark.workflows.barn import Barn, open_barn
+from herdmark.workflows.watching import PathLike
+
+
+def adopt_roster(barn: Barn, entries: Sequence[RosterEntry]) -> None:
+    ends = (video.end for camera in barn.videos.cameras() for video in barn.videos.of(camera))
+    today = day_of(max([barn.decisions.last_end(), *ends]), barn.zone)
+    seen = barn.decisions.animals().union(barn.clips.animals())
+    with barn.transaction:
+        barn.evidence.set_roster(continued(barn.evidence.roster(), entries, seen, today))
+
+
+def stored_roster(barn: PathLike) -> list[RosterEntry]:
+    """The latest roster, and after it the rows that are kept for their animals' past."""
+    with open_barn(Path(barn), "read") as opened:
+        return opened.evidence.roster()
