@@ -17,13 +17,16 @@ from .core.visits import Match as Match
 from .core.visits import Stranger as Stranger
 from .core.visits import Visit as Visit
 from .identity.roster import Roster as Roster
+from .training.adapting import train as train
 from .workflows.alerting import stored_alerts as stored_alerts
 from .workflows.correct import correct as correct
 from .workflows.correct import undo_correction as undo_correction
 from .workflows.detect import detect as detect
+from .workflows.evaluating_stages import evaluate as evaluate
 from .workflows.export import export_alerts as export_alerts
 from .workflows.export import export_visits as export_visits
 from .workflows.export import stored_visits as stored_visits
+from .workflows.export_dataset import export_dataset as export_dataset
 from .workflows.export_tracks import export_tracks as export_tracks
 from .workflows.export_tracks import stored_contacts as stored_contacts
 from .workflows.export_tracks import stored_days as stored_days
@@ -36,6 +39,9 @@ from .workflows.gallery import retire as retire
 from .workflows.gallery import rollback as rollback
 from .workflows.inspecting import inspect as inspect
 from .workflows.match import match as match
+from .workflows.models import barn_pipeline as barn_pipeline
+from .workflows.models import training_history as training_history
+from .workflows.models import undo_training as undo_training
 from .workflows.numbering import check_roster as check_roster
 from .workflows.numbering import suggest_tags as suggest_tags
 from .workflows.pipeline import Pipeline as Pipeline

@@ -1,12 +1,13 @@
 """The `herdmark evaluate` commands."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from herdmark.cli.options import BackboneName, IntrinsicsFile, backbone_for
-from herdmark.cli.progress import Progress
+import herdmark
+from herdmark.cli.options import BackboneName, IntrinsicsFile, ModelBarn, backbone_for
+from herdmark.cli.progress import Progress, say
 from herdmark.core.plan import Plan
 
 app = typer.Typer(help="Score herdmark on labelled or simulated data.", no_args_is_help=True)
@@ -15,6 +16,29 @@ _SIMULATOR = "Simulator, when no DATA is given"
 
 def _simulated(least: float, most: float, help: str = "") -> typer.models.OptionInfo:
     return typer.Option(min=least, max=most, help=help, rich_help_panel=_SIMULATOR)
+
+
+def _add(stage: Literal["pigs", "tags", "pins", "digits", "ids"], summary: str) -> None:
+    @app.command(stage, help=summary)
+    def command(
+        dataset: Annotated[Path, typer.Argument(help="YOLO, COCO, or pictures and a numbers.csv.")],
+        lighting: Annotated[
+            bool, typer.Option("--lighting", help="Also darkened, brightened, Retinex and blurred.")
+        ] = False,
+        barn: ModelBarn = None,
+        out: Annotated[Path, typer.Option(metavar="DIR", help="For the plots.")] = Path(
+            "herdmark-evaluation"
+        ),
+    ) -> None:
+        print(herdmark.evaluate(stage, dataset, lighting=lighting, barn=barn, out=out))
+        say(f"the plots are in {out}")
+
+
+_add("pigs", "Precision, recall and mAP of the pigs' boxes in whole frames.")
+_add("tags", "Precision, recall and mAP of the tags' boxes.")
+_add("pins", "How far out the angle is by which each cropped tag would be turned upright.")
+_add("digits", "How many digits are read rightly, and which are confused.")
+_add("ids", "Precision and recall of whole numbers, through all four stages.")
 
 
 @app.command()

@@ -80,3 +80,16 @@ def alerts(
 ) -> None:
     """A row for each lost tag, missed or smaller meal, stranger, conflict and sensor outage."""
     herdmark.export_alerts(barn, output, format=format)
+
+
+@app.command()
+def dataset(
+    barn: BarnFolder,
+    frames: Annotated[int, typer.Option(help="At most this many.")] = 50,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", show_default="dataset in the barn"),
+    ] = None,
+) -> None:
+    """The frames that are most worth labelling, pre-labelled, for CVAT or Label Studio."""
+    print(herdmark.export_dataset(barn, output, frames=frames))

@@ -13,7 +13,7 @@ import cv2
 import typer
 
 import herdmark
-from herdmark.cli import evaluate, export, feeder, gallery, pens, roster, tags
+from herdmark.cli import evaluate, export, feeder, gallery, pens, roster, tags, train
 from herdmark.cli.progress import NothingReadError, SayHandler, say
 
 app = typer.Typer(
@@ -30,6 +30,7 @@ for command in (
 app.add_typer(export.app, name="export")
 app.add_typer(gallery.app, name="gallery")
 app.add_typer(roster.app, name="roster")
+app.add_typer(train.app, name="train")
 app.add_typer(evaluate.app, name="evaluate")
 
 

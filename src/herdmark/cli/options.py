@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,6 +16,9 @@ Output = Annotated[
     typer.Option("--output", "-o", help="Write a .csv, .parquet or .xlsx file, not stdout."),
 ]
 BarnFolder = Annotated[Path, typer.Option("--barn", metavar="DIR", help="The barn's folder.")]
+ModelBarn = Annotated[
+    Path | None, typer.Option("--barn", metavar="DIR", help="Use this barn's own models.")
+]
 RosterFile = Annotated[
     Path | None,
     typer.Option("--roster", metavar="FILE", help="The herd's tags, as CSV or workbook."),
@@ -57,17 +62,21 @@ def moment_option(flag: str, summary: str) -> Any:
     return typer.Option(flag, parser=datetime.fromisoformat, metavar="TIME", help=summary)
 
 
+@contextmanager
+def needing_torch(job: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise HerdmarkError(f"{job} needs `pip install 'herdmark[train]'` ({error})") from None
+
+
 def backbone_for(name: str) -> Backbone:
     if name != "pointnet":
         from herdmark.backs.surface import SurfaceBackbone
 
         return SurfaceBackbone()
-    try:
+    with needing_torch("the pointnet backbone"):
         from herdmark.training.tara import PointNetBackbone
-    except ImportError as error:
-        raise HerdmarkError(
-            f"the pointnet backbone needs `pip install 'herdmark[train]'` ({error})"
-        ) from None
     return PointNetBackbone()
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import herdmark
-from herdmark.cli.options import Draw, Output, RosterFile, spare_roster
+from herdmark.cli.options import Draw, ModelBarn, Output, RosterFile, spare_roster
 from herdmark.cli.progress import Progress
 from herdmark.core.pigs import PIG_CONFIDENCE
 from herdmark.core.tags import READ_CONFIDENCE
@@ -38,6 +38,7 @@ def read(
     min_confidence: Annotated[
         float, typer.Option(help="Give no number below this.")
     ] = READ_CONFIDENCE,
+    barn: ModelBarn = None,
     draw: Draw = None,
     output: Output = None,
 ) -> None:
@@ -46,7 +47,7 @@ def read(
     progress = Progress()
     rows = herdmark.read(
         paths, roster=roster, numbers=numbers, fps=fps, mirrored=mirrored,
-        min_confidence=min_confidence, draw=draw, watcher=progress,
+        min_confidence=min_confidence, barn=barn, draw=draw, watcher=progress,
     )  # fmt: skip
     _print(rows, READ_COLUMNS, output, progress)
 
@@ -57,13 +58,14 @@ def detect(
         float, typer.Option(help="Leave out pigs below this.")
     ] = PIG_CONFIDENCE,
     fps: Fps = None,
+    barn: ModelBarn = None,
     draw: Draw = None,
     output: Output = None,
 ) -> None:
     """Find pigs: a row for each pig in each frame."""
     progress = Progress()
     rows = herdmark.detect(
-        paths, min_confidence=min_confidence, fps=fps, draw=draw, watcher=progress
+        paths, min_confidence=min_confidence, fps=fps, barn=barn, draw=draw, watcher=progress
     )
     _print(rows, DETECT_COLUMNS, output, progress)
 

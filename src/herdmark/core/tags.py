@@ -1,6 +1,7 @@
 """What the tag stages pass on. Positions are pixels from the picture's top left corner."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from herdmark.core.arrays import Array
@@ -10,6 +11,8 @@ COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "white")
 MAX_DIGITS = 6
 READ_CONFIDENCE = 0.8
 """Raising it gives fewer wrong numbers, and leaves more tags unread."""
+_BOX = 1.1
+"""The side of a square as large as a tag's box, in widths of the tag."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,21 @@ class Spot:
     size: float
     """The tag's width if it faced the camera."""
     confidence: float
+    shape: float = 1
+    """Its box's width over its height."""
+
+    @classmethod
+    def in_box(cls, box: Sequence[float], confidence: float) -> "Spot":
+        left, top, right, bottom = box
+        size = math.sqrt((right - left) * (bottom - top)) / _BOX
+        shape = (right - left) / (bottom - top)
+        return cls((left + right) / 2, (top + bottom) / 2, size, confidence, shape)
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom."""
+        x, y = (self.size * _BOX * self.shape**power / 2 for power in (0.5, -0.5))
+        return self.x - x, self.y - y, self.x + x, self.y + y
 
 
 @dataclass(frozen=True, eq=False)

@@ -102,6 +102,19 @@ class CameraSettings(_Table):
         return self
 
 
+class ModelSettings(_Table):
+    """A user's own YOLO models, by the stage that each replaces."""
+
+    pigs: Path | None = None
+    tags: Path | None = None
+    pins: Path | None = None
+    digits: Path | None = None
+    animals: list[str] = []
+    """The classes of `pigs` that count."""
+    grey: bool | None = None
+    """Whether `pigs` is shown grey frames. By default it is only in the paper's whole cascade."""
+
+
 class Settings(_Table):
     zone: ZoneInfo | None = None
     depth: DepthSettings = DepthSettings()
@@ -109,6 +122,7 @@ class Settings(_Table):
     log: LogSettings = LogSettings()
     video: VideoSettings = VideoSettings()
     cameras: dict[str, CameraSettings] = {}
+    models: ModelSettings = ModelSettings()
 
     def camera(self, name: str) -> CameraSettings:
         return self.cameras.get(name, CameraSettings())

@@ -42,6 +42,7 @@ ROSTER_COLUMNS: Columns = {
 RISK_COLUMNS: Columns = {
     "tag": str, "other": str, "animal": str, "other_animal": str, "risk": 4, "cause": str,
 }  # fmt: skip
+TRAINING_COLUMNS: Columns = {"number": int, "stage": str, "state": str}
 PROVENANCE_COLUMNS: Columns = {"version": str, "weights": str, "settings": str}
 MATCH_COLUMNS: Columns = {"probe": str, "closest": str, "animal": str, "confidence": 4}
 HISTORY_COLUMNS: Columns = {

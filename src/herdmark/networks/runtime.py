@@ -3,10 +3,12 @@
 import hashlib
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from herdmark.core.arrays import Array
+from herdmark.core.errors import HerdmarkError
 
 # ONNX Runtime reads this once, as it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -26,23 +28,31 @@ class OnnxModel:
     """A network with one input. It runs on the calling thread, since frames run side by side."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         available = onnxruntime.get_available_providers()
         providers = [p for p in ("CUDAExecutionProvider", "CPUExecutionProvider") if p in available]
-        self._session = onnxruntime.InferenceSession(path, options, providers)
-        self._input = self._session.get_inputs()[0].name
+        try:
+            self.session = onnxruntime.InferenceSession(path, options, providers)
+        except Exception as error:  # its own errors share no other base
+            cause = str(error).rpartition(":")[2].strip() if path.is_file() else "no such file"
+            raise HerdmarkError(f"{path}: not an ONNX model that can be run ({cause})") from None
+        self._input = self.session.get_inputs()[0].name
 
-    def __reduce__(self) -> tuple[Callable[[Path], "OnnxModel"], tuple[Path]]:
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.path.read_bytes()).hexdigest()[:12]
+
+    def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
         """Another process loads the file for itself, once."""
-        return _loaded, (self._path,)
+        return loaded, (OnnxModel, self.path)
 
     def __call__(self, batch: Array) -> list[Array]:
-        return list(self._session.run(None, {self._input: batch}))
+        return list(self.session.run(None, {self._input: batch}))
 
 
 @cache
-def _loaded(path: Path) -> OnnxModel:
-    return OnnxModel(path)
+def loaded(kind: Callable[..., OnnxModel], *arguments: object) -> OnnxModel:
+    return kind(*arguments)

@@ -24,13 +24,15 @@ class OnnxPigDetector:
     """Pictures are scaled to an area of `pixels`. More finds smaller pigs, more slowly."""
 
     def __init__(self, path: Path = WEIGHTS / "pigs.onnx", pixels: int = 512 * 288) -> None:
-        self._model, self._pixels = OnnxModel(path), pixels
+        self.model, self._pixels = OnnxModel(path), pixels
+
+    def scale(self, image: Image) -> float:
+        return min(math.sqrt(self._pixels / math.prod(image.shape[:2])), _MAX_ZOOM)
 
     def detect(self, image: Image, min_confidence: float) -> list[Pig]:
-        height, width = image.shape[:2]
-        scale = min(math.sqrt(self._pixels / (width * height)), _MAX_ZOOM)
+        (height, width), scale = image.shape[:2], self.scale(image)
         size = [min(max(round(side * scale / 32), 1), 64) * 32 for side in (width, height)]
-        (cells,) = self._model(cv2.cvtColor(_resized(image, size), cv2.COLOR_BGR2RGB)[None])
+        (cells,) = self.model(cv2.cvtColor(resized(image, size), cv2.COLOR_BGR2RGB)[None])
         return _pigs_in(cells[0], (width, height), min_confidence)
 
 
@@ -58,7 +60,7 @@ def _pigs_in(cells: Array, size: tuple[int, int], min_confidence: float) -> list
     return pigs
 
 
-def _resized(image: Image, size: list[int]) -> Image:
+def resized(image: Image, size: list[int]) -> Image:
     """As good as area averaging, which OpenCV does quickly only by halves."""
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
         image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))

@@ -69,7 +69,7 @@ MIGRATIONS = (
         key INTEGER PRIMARY KEY, camera TEXT NOT NULL, file TEXT NOT NULL, start REAL NOT NULL,
         end REAL NOT NULL, frames INTEGER NOT NULL, reels INTEGER NOT NULL,
         finished INTEGER NOT NULL, fingerprint TEXT NOT NULL, version TEXT NOT NULL,
-        weights TEXT NOT NULL
+        weights TEXT NOT NULL, source BLOB
     );
     CREATE INDEX videos_by_time ON videos (camera, end, start);
     CREATE INDEX videos_by_fingerprint ON videos (fingerprint);

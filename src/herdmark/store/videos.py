@@ -1,8 +1,10 @@
 """The videos that a barn has taken in, their cameras, and what was wrong with them."""
 
 import math
+import os
 import sqlite3
 from dataclasses import astuple, replace
+from pathlib import Path
 
 from herdmark.core.timeline import GapKind, Video
 
@@ -44,10 +46,21 @@ class Videos:
     def add(self, video: Video, fingerprint: str, version: str, weights: str) -> Video:
         self._forget_failure(video.file)
         (key,) = self._db.execute(
-            "INSERT INTO videos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
+            "INSERT INTO videos VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL) RETURNING key",
             (*astuple(video)[1:], fingerprint, version, weights),
         ).fetchone()
         return replace(video, key=key)
+
+    def set_source(self, video: Video, path: Path) -> None:
+        """Where it was last found. Its `file` stays as it was first given."""
+        query = "UPDATE videos SET source = ? WHERE key = ?"
+        self._db.execute(query, (os.fsencode(path.absolute()), video.key))
+
+    def source(self, video: Video) -> Path:
+        (source,) = self._db.execute(
+            "SELECT source FROM videos WHERE key = ?", (video.key,)
+        ).fetchone()
+        return Path(os.fsdecode(source or video.file))
 
     def set_length(self, video: Video, end: float, frames: int) -> None:
         query = "UPDATE videos SET end = ?, frames = ? WHERE key = ?"

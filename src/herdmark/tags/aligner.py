@@ -23,11 +23,15 @@ class OnnxTagAligner:
     """A lower `min_confidence` keeps fainter tags, and more things that are not tags."""
 
     def __init__(self, path: Path = WEIGHTS / "aligner.onnx", min_confidence: float = 0.85) -> None:
-        self._model, self._min_log_odds = OnnxModel(path), log_odds(min_confidence)
+        self.model, self._min_log_odds = (
+            OnnxModel(path),
+            log_odds(min_confidence) if min_confidence else -math.inf,
+        )
 
     def align(self, grey: Image, spots: Sequence[Spot]) -> list[TagPose]:
         priors = [_TRUST_IN_FINDER * clamp(log_odds(spot.confidence), 3) for spot in spots]
-        rough = self._look(grey, [(spot, 0.0) for spot in spots], priors, 1, _WORTH_A_SECOND_LOOK)
+        least = min(_WORTH_A_SECOND_LOOK, self._min_log_odds)
+        rough = self._look(grey, [(spot, 0.0) for spot in spots], priors, 1, least)
         # The network is most exact on a tag that is already about upright and centred.
         turned = [(pose.spot, math.atan2(pose.line[1, 0], pose.line[0, 0])) for pose in rough]
         priors = [log_odds(pose.spot.confidence) for pose in rough]
@@ -45,7 +49,7 @@ class OnnxTagAligner:
         if not places:
             return []
         frames = [crops.square_frame((spot.x, spot.y), spot.size, turn) for spot, turn in places]
-        tag, *shape = self._model(np.stack([crops.square(grey, frame) for frame in frames]))
+        tag, *shape = self.model(np.stack([crops.square(grey, frame) for frame in frames]))
         tag = (tag + priors) * trust
         poses = _poses(*(values[tag >= least] for values in (np.array(frames), tag, *shape)))
         return [poses[place] for place in distinct([pose.spot for pose in poses])]

@@ -25,7 +25,7 @@ class OnnxTagFinder:
     """A lower `min_confidence` finds fainter tags, and gives the next stage more to weed out."""
 
     def __init__(self, path: Path = WEIGHTS / "finder.onnx", min_confidence: float = 0.15) -> None:
-        self._model, self._min_logit = OnnxModel(path), log_odds(min_confidence)
+        self.model, self._min_logit = OnnxModel(path), log_odds(min_confidence)
 
     def find(self, grey: Image) -> list[Spot]:
         spots: list[Spot] = []
@@ -41,7 +41,7 @@ class OnnxTagFinder:
         margin = _MARGIN_PX if min(grey.shape) < _SMALL_PX else 0
         if margin:
             grey = cv2.copyMakeBorder(grey, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-        cells = self._model(grey[None])[0][0]
+        cells = self.model(grey[None])[0][0]
         peaks = np.flatnonzero(
             (cells[0] > self._min_logit)
             & (cells[0] == cv2.dilate(cells[0], np.ones((3, 3), np.uint8)))

@@ -84,7 +84,7 @@ class _Framing:
 
 class OnnxDigitReader:
     def __init__(self, path: Path = WEIGHTS / "reader.onnx") -> None:
-        self._model = OnnxModel(path)
+        self.model = OnnxModel(path)
 
     def read(self, grey: Image, poses: Sequence[TagPose]) -> list[tuple[Reading, ...]]:
         framings = self._study(grey, [(pose, pose.line, 0) for pose in poses])
@@ -118,7 +118,7 @@ class OnnxDigitReader:
 
     def _show(self, views: list[tuple[_Framing, int]]) -> None:
         if views:
-            outputs = self._model(
+            outputs = self.model(
                 np.stack([crops.flipped(framing.strip, view) for framing, view in views])
             )
             for (framing, view), *output in zip(views, *outputs, strict=True):

@@ -29,6 +29,11 @@ UNSEEN = (
     "clear-sans/*-[BMR]*", "paratype/PT[SN]*", "hack/*",
 )  # fmt: skip
 
+_PACKAGED = (
+    "DejaVuSans", "DejaVuSans-Bold", "DejaVuSansMono", "DejaVuSansMono-Bold", "DejaVuSerif-Bold",
+    "STIXGeneralBol", "cmss10", "cmtt10",
+)  # fmt: skip
+
 
 def font_typefaces(patterns: tuple[str, ...], each: int = 6) -> list[Typeface]:
     """`each` typefaces for every pattern, from the machine's fonts."""
@@ -50,6 +55,15 @@ def training_typefaces(rng: Rng) -> list[Typeface]:
     """Half from fonts and half drawn from strokes."""
     from_fonts = font_typefaces(TRAINING)
     return from_fonts + [stroke_typeface(rng) for _ in from_fonts]
+
+
+def packaged_typefaces(rng: Rng) -> list[Typeface]:
+    """The same with no system font: strokes, and the fonts that come with Matplotlib."""
+    import matplotlib
+
+    folder = Path(matplotlib.get_data_path(), "fonts/ttf")
+    files = [folder / f"{name}.ttf" for name in _PACKAGED]
+    return [_load(file) for file in files] * 8 + [stroke_typeface(rng) for _ in range(120)]
 
 
 def _load(path: Path) -> Typeface:

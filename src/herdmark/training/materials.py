@@ -63,12 +63,14 @@ class Materials:
             return cast(T, pickle.load(file))
 
     def photos(self) -> PhotoBank:
+        def render(rng: Rng, make: Make) -> PhotoBank:
+            return render_bank(
+                rng, self.scaled(50_000), self.scenery, training_typefaces(rng), make
+            )
+
         bank = PhotoBank([], [], [])
         for shard, make in enumerate(_SHARD_MAKES):
-            render = partial(
-                render_bank, count=self.scaled(50_000), backdrops=self.scenery, make=make
-            )
-            bank.extend(self.kept(f"photos-{shard}", render))
+            bank.extend(self.kept(f"photos-{shard}", partial(render, make=make)))
         # The shipped models make the mistakes that their successors learn from.
         finder, tries = OnnxTagFinder(min_confidence=0.12), self.scaled(25_000)
         bank.lookalikes += self.kept(
@@ -76,13 +78,16 @@ class Materials:
         )
         aligner = OnnxTagAligner(min_confidence=0.15)
         bank.lookalikes += self.kept(
-            "signs", lambda rng: false_poses(rng, finder, aligner, self.scenery, 6 * tries)
+            "signs",
+            lambda rng: false_poses(
+                rng, finder, aligner, self.scenery, training_typefaces(rng), 6 * tries
+            ),
         )
         return bank
 
     def tag_scenes(self) -> list[TagScene]:
         def render(rng: Rng) -> list[TagScene]:
-            return render_scenes(rng, self.scaled(5000), self.scenery)
+            return render_scenes(rng, self.scaled(5000), self.scenery, training_typefaces(rng))
 
         return [scene for shard in range(3) for scene in self.kept(f"tag-scenes-{shard}", render)]
 

@@ -12,7 +12,7 @@ from herdmark.synth.camera import photograph, stream
 from herdmark.synth.chance import Rng, log_uniform, patch_of, pick
 from herdmark.synth.lookalikes import paint_clock, paint_sign
 from herdmark.synth.tag_photos import MIN_SIDE_PX, TagPhoto, backdrop
-from herdmark.training.fonts import training_typefaces
+from herdmark.synth.typefaces import Typeface
 
 _MOST_PER_PICTURE = 6
 
@@ -31,15 +31,20 @@ def false_finds(
         )
         # Large finds are mostly the reflected edges of this small picture.
         spots = [spot for spot in finder.find(picture) if spot.size < 70 or rng.random() < 0.1]
-        found += [_around(picture, spot) for spot in spots[:_MOST_PER_PICTURE]]
+        found += [around(picture, spot) for spot in spots[:_MOST_PER_PICTURE]]
     return found
 
 
 def false_poses(
-    rng: Rng, finder: TagFinder, aligner: TagAligner, scenery: Sequence[Image], tries: int
+    rng: Rng,
+    finder: TagFinder,
+    aligner: TagAligner,
+    scenery: Sequence[Image],
+    typefaces: Sequence[Typeface],
+    tries: int,
 ) -> list[TagPhoto]:
     """Signs and clocks, framed as the aligner frames them: it favours their most tag-like part."""
-    typefaces, found = training_typefaces(rng), []
+    found = []
     for _ in range(tries):
         size = log_uniform(rng, 15, 90)
         scene = backdrop(rng, max(round(size * 2.6), 96), scenery, 0.3)
@@ -51,11 +56,13 @@ def false_poses(
             else photograph(rng, scene, rng.uniform(0.2, 0.9))
         )
         poses = aligner.align(picture, finder.find(picture))
-        found += [_around(picture, pose.spot, pose.line) for pose in poses[:2]]
+        found += [around(picture, pose.spot, pose.line) for pose in poses[:2]]
     return found
 
 
-def _around(picture: Image, spot: Spot, line: Array | None = None) -> TagPhoto:
+def around(
+    picture: Image, spot: Spot, line: Array | None = None, pin: Array | None = None
+) -> TagPhoto:
     """The neighbourhood of a spot, as large as a rendered photograph of a tag that size."""
     shrink = max(spot.size / MIN_SIDE_PX, 1)
     side = max(round(spot.size / shrink) * 2, MIN_SIDE_PX)
@@ -64,4 +71,5 @@ def _around(picture: Image, spot: Spot, line: Array | None = None) -> TagPhoto:
     patch = cv2.resize(patch, (side, side), interpolation=cv2.INTER_AREA)
     if line is not None:
         line = (line - np.outer(middle, (0, 0, 1))) / shrink + np.outer(centre, (0, 0, 1))
-    return TagPhoto(patch, centre, spot.size / shrink, false_line=line)
+    pin = None if pin is None else (pin - middle) / shrink + centre
+    return TagPhoto(patch, centre, spot.size / shrink, pin=pin, false_line=line)

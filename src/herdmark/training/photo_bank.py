@@ -8,7 +8,7 @@ from herdmark.synth.chance import Rng, pick
 from herdmark.synth.tag_faces import Make, random_number, tag_face
 from herdmark.synth.tag_photos import TagPhoto, lookalike_photo, sign_photo, tag_photo
 from herdmark.synth.tag_scenes import TagScene, tag_scene
-from herdmark.training.fonts import training_typefaces
+from herdmark.synth.typefaces import Typeface
 
 CLEAR = 0.42
 """Below this clarity, next to nothing of the print survives."""
@@ -27,9 +27,15 @@ class PhotoBank:
         self.lookalikes += other.lookalikes
 
 
-def render_bank(rng: Rng, count: int, backdrops: Sequence[Image], make: Make = "any") -> PhotoBank:
+def render_bank(
+    rng: Rng,
+    count: int,
+    backdrops: Sequence[Image],
+    typefaces: Sequence[Typeface],
+    make: Make = "any",
+) -> PhotoBank:
     """`count` photographs of tags, and nearly half as many of other things."""
-    typefaces, bank = training_typefaces(rng), PhotoBank([], [], [])
+    bank = PhotoBank([], [], [])
     for i in range(count):
         if i % 2 == 0:
             face = tag_face(rng, random_number(rng, make), pick(rng, typefaces), make)
@@ -42,8 +48,9 @@ def render_bank(rng: Rng, count: int, backdrops: Sequence[Image], make: Make = "
     return bank
 
 
-def render_scenes(rng: Rng, count: int, backdrops: Sequence[Image]) -> list[TagScene]:
-    typefaces = training_typefaces(rng)
+def render_scenes(
+    rng: Rng, count: int, backdrops: Sequence[Image], typefaces: Sequence[Typeface]
+) -> list[TagScene]:
     makes: list[Make] = ["any", "weaner"] * (count // 2)
     faces = [tag_face(rng, random_number(rng, make), pick(rng, typefaces), make) for make in makes]
     return [tag_scene(rng, faces, pick(rng, typefaces), backdrops) for _ in range(count)]

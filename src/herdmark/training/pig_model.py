@@ -16,12 +16,13 @@ from herdmark.synth.camera import motion_blur, photograph
 from herdmark.synth.chance import Rng, blotches, clouds, log_uniform, pick
 from herdmark.synth.pen_scenes import PenScene
 from herdmark.synth.tag_painting import PLASTICS
-from herdmark.training.backbone import pretrained_stages
+from herdmark.training.backbone import load_imagenet, stages
 from herdmark.training.fitting import Batch, Network, stack
 from herdmark.training.layers import Residual, conv
 
 _SIDE_PX = 256
 _UNIT_PX = 32
+_BATCH, _REAL = 12, 9
 
 
 class PigNetwork(Network):
@@ -33,7 +34,7 @@ class PigNetwork(Network):
 
     def __init__(self) -> None:
         super().__init__()
-        self.backbone = nn.ModuleList(pretrained_stages())
+        self.backbone = nn.ModuleList(stages())
         # The first stage knows real edges and textures better than renders could teach it.
         self.backbone[0].requires_grad_(False)
         self.from_8, self.from_16, self.from_32 = conv(64, 48, 1), conv(96, 96, 1), conv(128, 96, 1)
@@ -41,6 +42,9 @@ class PigNetwork(Network):
         self.at_8 = nn.Sequential(conv(48, 48), Residual(conv(48, 48)))
         self.head = nn.Conv2d(48, 10, 1)
         nn.init.zeros_(self.head.weight)
+
+    def pretrain(self) -> None:
+        load_imagenet(self.backbone)
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -90,31 +94,46 @@ class PigNetwork(Network):
         }
 
 
-def pig_batches(rng: Rng, scenes: Sequence[PenScene]) -> Iterator[Batch]:
+def pig_batches(
+    rng: Rng, scenes: Sequence[PenScene], real: Sequence[PenScene] = ()
+) -> Iterator[Batch]:
+    """With `real` scenes, the drawn ones only keep it from forgetting."""
+    count = _REAL * bool(real)
     while True:
-        yield stack([_sample(rng, pick(rng, scenes)) for _ in range(12)])
+        yield stack(
+            [_sample(rng, pick(rng, scenes), drawn=True) for _ in range(_BATCH - count)]
+            + [_sample(rng, pick(rng, real), drawn=False) for _ in range(count)]
+        )
 
 
-def _sample(rng: Rng, scene: PenScene) -> dict[str, object]:
-    side, u = len(scene.image), rng.uniform
-    zoom = np.maximum(log_uniform(rng, 0.78, 1.2) * u(0.9, 1.1, 2), _SIDE_PX / side)
+def _sample(rng: Rng, scene: PenScene, *, drawn: bool) -> dict[str, object]:
+    sides, u = np.array(scene.image.shape[1::-1]), rng.uniform
+    zoom = log_uniform(rng, 0.78, 1.2) * u(0.9, 1.1, 2)
+    zoom = np.maximum(zoom, _SIDE_PX / sides * drawn)
     linear = np.diag(
         zoom * rng.choice([-1, 1], 2) if scene.overhead else zoom * (pick(rng, [-1, 1]), 1)
     )
     linear = linear[::-1] if scene.overhead and rng.random() < 0.5 else linear
-    centre = side / 2 + u(-0.5, 0.5, 2) * (side - _SIDE_PX / zoom)
+    # The edges of a real frame must get their turn too.
+    centre = sides / 2 + (u(-0.5, 0.5, 2) * (1 if drawn else 1.3)).clip(-0.5, 0.5) * (
+        sides - _SIDE_PX / zoom
+    )
     matrix = np.column_stack([linear, _SIDE_PX / 2 - linear @ centre])
-    size = (_SIDE_PX, _SIDE_PX)
-    image = cv2.warpAffine(scene.image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+    size, border = (_SIDE_PX, _SIDE_PX), cv2.BORDER_REPLICATE if drawn else cv2.BORDER_CONSTANT
+    image = cv2.warpAffine(scene.image, matrix, size, borderMode=border)
     owners = cv2.warpAffine(scene.owners, matrix, size, flags=cv2.INTER_NEAREST)
     corners = scene.boxes.reshape(-1, 2, 2) @ linear.T + matrix[:, 2]
     boxes = np.hstack([corners.min(1), corners.max(1)]).clip(0, _SIDE_PX)
-    if rng.random() < 0.15:
+    if drawn and rng.random() < 0.15:
         _mask_off(rng, image, owners, boxes)
     heads = scene.heads @ linear.T + matrix[:, 2]
-    if rng.random() < 0.6:
+    if drawn and rng.random() < 0.6:
         _add_tags(rng, image, owners, boxes, heads)
-    return {"picture": _develop(rng, image)[..., ::-1], "cells": _targets(owners, boxes, heads)}
+    if drawn or rng.random() < 0.4:
+        image = _develop(rng, image)
+    else:
+        image = cv2.convertScaleAbs(image, alpha=u(0.7, 1.2), beta=u(0, 15))
+    return {"picture": image[..., ::-1], "cells": _targets(owners, boxes, heads)}
 
 
 def _add_tags(rng: Rng, image: Image, owners: Image, boxes: Array, heads: Array) -> None:

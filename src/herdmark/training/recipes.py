@@ -12,7 +12,7 @@ from herdmark.synth.chance import Rng
 from herdmark.training.digit_model import DigitNetwork, digit_batches
 from herdmark.training.export import export, restore
 from herdmark.training.finder_model import FinderNetwork, finder_batches
-from herdmark.training.fitting import Batch, Network, fit
+from herdmark.training.fitting import Batch, Course, Network, fit
 from herdmark.training.materials import Materials
 from herdmark.training.pig_model import PigNetwork, pig_batches
 from herdmark.training.pose_model import PoseNetwork, pose_batches
@@ -49,7 +49,9 @@ def rebuild(name: str, materials: Materials, out: Path, *, from_shipped: bool = 
     )
     if from_shipped:
         restore(network, WEIGHTS / f"{name}.onnx")
+    else:
+        network.pretrain()
     checkpoint = materials.work / f"{name}{'-from-shipped' * from_shipped}.pt"
-    fit(network, batches, materials.scaled(recipe.steps), recipe.rate, checkpoint)
+    fit(network, batches, Course(materials.scaled(recipe.steps), recipe.rate), checkpoint)
     out.mkdir(parents=True, exist_ok=True)
     export(network, out / f"{name}.onnx")

@@ -58,7 +58,7 @@ class Barn:
         """All that bears on the name of a visit, as JSON."""
         clocks = {station: vars(clock) for station, clock in self.evidence.clocks().items()}
         chosen = self.settings.model_dump(
-            mode="json", exclude_none=True, exclude={"video", "cameras"}
+            mode="json", exclude_none=True, exclude={"video", "cameras", "models"}
         )
         return json.dumps({**chosen, "zone": self.zone.key, "clocks": clocks}, sort_keys=True)
 

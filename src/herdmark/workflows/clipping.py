@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ from herdmark.core.timeline import Span
 from herdmark.core.tracks import Clip
 from herdmark.sources.reels import Picture, Reel, in_new_slot
 from herdmark.sources.video import TIME_SLACK_S, Damage
-from herdmark.tags.rivals import ReadPose, distinct
+from herdmark.tags.rivals import ReadPose
 from herdmark.tags.sighting import portrait_jpeg, sighting_of
 from herdmark.tags.verdict import likeliest, weigh
 from herdmark.tracks.attention import MOST_FPS, Attention, has_moved
@@ -125,14 +125,10 @@ def _tags_in(boxes: Array, image: Image, pipeline: Pipeline) -> list[ReadPose]:
         return []
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     whole = np.array([[*boxes[:, :2].min(0), *boxes[:, 2:].max(0)]])
-    if _area(boxes) > 0.7 * _area(whole):
+    if _area(boxes) > 0.7 * _area(whole) and not pipeline.in_pigs:
         boxes = whole
-    spots = [
-        replace(spot, x=spot.x + left, y=spot.y + top)
-        for left, top, right, bottom in boxes.tolist()
-        for spot in pipeline.finder.find(np.ascontiguousarray(grey[top:bottom, left:right]))
-    ]
-    return pipeline.tags(grey, [spots[place] for place in distinct(spots)]) if spots else []
+    spots = pipeline.spots_in(grey, boxes)
+    return pipeline.tags(grey, spots) if spots else []
 
 
 def _area(boxes: Array) -> int:

@@ -17,10 +17,9 @@ Tags = tuple[Sequence[Sighting], bytes | None]
 """All that a picture shows, and a JPEG of the clearest."""
 
 
-def tags_in(load: Callable[[], Image], pipeline: "Pipeline | None") -> Tags:
-    from herdmark.workflows.pipeline import Pipeline  # a barn with no colour needs no networks
-
-    image, pipeline = load(), pipeline or Pipeline()
+def tags_in(load: Callable[[], Image], pipeline: "Pipeline") -> Tags:
+    """The whole picture is searched, since it may show no more of her than an ear."""
+    image = load()
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     found = pipeline.tags(grey, pipeline.finder.find(grey))
     clearest = max(found, key=lambda tag: likeliest(weigh(tag[1], 0)[0])[1], default=None)

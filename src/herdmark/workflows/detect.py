@@ -19,11 +19,16 @@ def detect(
     min_confidence: float = PIG_CONFIDENCE,
     fps: float | None = None,
     draw: PathLike | None = None,
+    barn: PathLike | None = None,
     detector: PigDetector | None = None,
     watcher: Watcher | None = None,
 ) -> Iterator[PigDetection]:
     """Every pig in `source`, frame by frame. The arguments are as for `read`."""
     footage, least = Footage(source, fps, watcher), checked_chance(min_confidence)
+    if detector is None and barn is not None:
+        from herdmark.workflows.models import barn_pipeline  # its libraries are slow to import
+
+        detector = barn_pipeline(barn).pigs
     stage = detector or shipped_pig_detector()
     results = footage.analyse(lambda image: stage.detect(image, least))
     if draw is not None:

@@ -15,6 +15,7 @@ from herdmark.core.errors import HerdmarkError, UnreadableFileError
 from herdmark.core.times import day_of
 from herdmark.core.visits import Clock, Record, Statement
 from herdmark.formats.feeder_log import load_log
+from herdmark.formats.text_table import aligned_text
 from herdmark.metrics.visits import Truth, VisitScore, score_visits
 from herdmark.store.listing import listing
 from herdmark.synth.feeder import FeederBarn
@@ -136,11 +137,7 @@ def as_text(rows: Sequence[Row]) -> str:
         ]
         strangers = f"{s.strangers_named} of {s.strangers}"
         lines.append([row.model, row.days, str(s.visits), *shares, strangers])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
-        for first, *rest in lines
-    )
+    return aligned_text(lines)
 
 
 class _Sample:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from datetime import UTC
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
 
 from herdmark.backs.gallery import SurfaceGallery
 from herdmark.backs.surface import SurfaceBackbone
 from herdmark.core.arrays import Array
 from herdmark.core.depth import Depth
 from herdmark.core.errors import HerdmarkError, UnreadableFileError
+from herdmark.core.ordering import spread
 from herdmark.core.times import seconds
 from herdmark.core.visits import Match
 from herdmark.sources.depth_folders import DepthLoader, depth_files
@@ -21,7 +21,6 @@ from herdmark.workflows.measuring import BATCH, looked_at
 from herdmark.workflows.side_by_side import side_by_side
 from herdmark.workflows.watching import PathLike, Watcher
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 _APART_S = 60
 """An animal's frames that are this far apart in time, or in different folders, are two visits."""
@@ -98,12 +97,12 @@ def _backs(
     def work(visit: tuple[Path, list[Path]]) -> tuple[Array | None, int, list[UnreadableFileError]]:
         looks: list[Array | None] = []
         failures = []
-        for file in _spread(visit[1]):
+        for file in spread(visit[1], _MOST_FRAMES):
             try:
                 looks += (looked_at(depth, backbone)[1] for depth in frames(file))
             except UnreadableFileError as error:
                 failures.append(error)
-        usable = _spread([look for look in looks if look is not None])
+        usable = spread([look for look in looks if look is not None], _MOST_FRAMES)
         return backbone.join(usable) if usable else None, len(looks), failures
 
     for (folder, _), (back, count, failures) in side_by_side(work, visits()):
@@ -112,10 +111,6 @@ def _backs(
             watcher.failed(failure)
         if count:
             yield folder, back
-
-
-def _spread(items: list[T]) -> list[T]:
-    return items[:: len(items) // _MOST_FRAMES + 1]
 
 
 def _visits(files: list[Path]) -> Iterator[list[Path]]:

@@ -1,23 +1,26 @@
 """The four stages, run on one frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import cv2
+import numpy as np
+from numpy.typing import ArrayLike
 
 from herdmark.core.arrays import Image
 from herdmark.core.pigs import PIG_CONFIDENCE, Pig
 from herdmark.core.stages import DigitReader, PigDetector, TagAligner, TagFinder
 from herdmark.core.tags import Spot, TagEvidence
-from herdmark.networks.runtime import shipped_digest
+from herdmark.networks.runtime import OnnxModel, shipped_digest
 from herdmark.pigs.detector import OnnxPigDetector
 from herdmark.pigs.wearer import wearer
 from herdmark.tags.aligner import OnnxTagAligner
 from herdmark.tags.colour import plastic
 from herdmark.tags.finder import OnnxTagFinder
 from herdmark.tags.reader import OnnxDigitReader
-from herdmark.tags.rivals import ReadPose, one_for_each_tag
+from herdmark.tags.rivals import ReadPose, distinct, one_for_each_tag
+from herdmark.tags.verdict import likeliest, weigh
 
 shipped_pig_detector = cache(OnnxPigDetector)
 
@@ -33,21 +36,57 @@ class Pipeline:
 
     def weights(self) -> str:
         """Names the shipped weights, and any stage that has been replaced."""
-        own = (
-            type(s).__name__ for name, s in vars(self).items() if s is not vars(Pipeline())[name]
-        )
+        own = [
+            f"{name} {stage.model.digest}"
+            if isinstance(getattr(stage, "model", 0), OnnxModel)
+            else type(stage).__name__
+            for name, stage in vars(self).items()
+            if stage is not vars(Pipeline())[name]
+        ]
         return "+".join([shipped_digest(), *own])
+
+    @property
+    def in_pigs(self) -> bool:
+        """Whether the finder must be shown one pig at a time."""
+        return getattr(self.finder, "in_pigs", False)
 
     def look(self, image: Image) -> tuple[list[Pig], list[TagEvidence]]:
         """The pigs and the tags in a BGR picture."""
         grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
         pigs = self.pigs.detect(image, PIG_CONFIDENCE)
+        spots = (
+            self.spots_in(grey, [pig.box for pig in pigs])
+            if self.in_pigs
+            else self.finder.find(grey)
+        )
         return pigs, [
             TagEvidence(pose, readings, plastic(image, pose), wearer(pose.spot, pigs))
-            for pose, readings in self.tags(grey, self.finder.find(grey))
+            for pose, readings in self.tags(grey, spots)
         ]
+
+    def spots_in(self, grey: Image, boxes: ArrayLike) -> list[Spot]:
+        """What the finder gives within boxes, each searched by itself."""
+        spots = [
+            replace(spot, x=spot.x + left, y=spot.y + top)
+            for left, top, right, bottom in np.rint(boxes).clip(0).astype(int).tolist()
+            if (crop := np.ascontiguousarray(grey[top:bottom, left:right])).size
+            for spot in self.finder.find(crop)
+        ]
+        return [spots[place] for place in distinct(spots)] if spots else []
 
     def tags(self, grey: Image, spots: Sequence[Spot]) -> list[ReadPose]:
         """The tags among the places that the finder gave."""
         poses = self.aligner.align(grey, spots)
         return one_for_each_tag(list(zip(poses, self.reader.read(grey, poses), strict=True)))
+
+
+class Cascade(Pipeline):
+    """The tag paper's: a number that shows twice in a frame counts only where it is surest."""
+
+    def tags(self, grey: Image, spots: Sequence[Spot]) -> list[ReadPose]:
+        poses = self.aligner.align(grey, spots)
+        read = [
+            (*likeliest(weigh(readings, 0)[0]), (pose, readings))
+            for pose, readings in zip(poses, self.reader.read(grey, poses), strict=True)
+        ]
+        return list({n: tag for n, _, tag in sorted(read, key=lambda r: r[1]) if n}.values())

@@ -36,6 +36,7 @@ def read(
     mirrored: bool | None = None,
     min_confidence: float = READ_CONFIDENCE,
     draw: PathLike | None = None,
+    barn: PathLike | None = None,
     pipeline: Pipeline | None = None,
     watcher: Watcher | None = None,
 ) -> Iterator[TagRead]:
@@ -49,7 +50,8 @@ def read(
         mirrored: Whether the camera mirrors. Worked out for each video or folder if None.
         min_confidence: A tag that is read less surely gets no number.
         draw: A file or folder for annotated copies, written as the result is iterated.
-        pipeline: The stages to run, in place of the shipped ones.
+        barn: A barn whose own models to use.
+        pipeline: The stages to run, in place of the shipped ones or a barn's.
         watcher: Told of progress and of bad files.
 
     Raises:
@@ -57,7 +59,11 @@ def read(
     """
     judge = Judge(_roster(roster, numbers), checked_chance(min_confidence))
     footage = Footage(source, fps, watcher)
-    results = _decided(footage.analyse((pipeline or Pipeline()).look), judge, mirrored)
+    if pipeline is None and barn is not None:
+        from herdmark.workflows.models import barn_pipeline  # its libraries are slow to import
+
+        pipeline = barn_pipeline(barn)
+    results = decided(footage.analyse((pipeline or Pipeline()).look), judge, mirrored)
     if draw is not None:
         results = drawn(results, footage, Path(draw), _paint)
     return (tag for seen in results for tag in seen.found[1])
@@ -75,7 +81,7 @@ def _roster(roster: PathLike | Roster | None, numbers: str | None) -> Roster:
     return Roster(load_roster(Path(roster)))
 
 
-def _decided(
+def decided(
     evidence: Iterator[Evidence], judge: Judge, mirrored: bool | None
 ) -> Iterator[Seen[tuple[list[Pig], list[TagRead]]]]:
     for camera, frames in groupby(evidence, lambda seen: seen.camera):

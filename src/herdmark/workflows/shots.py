@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,7 +73,7 @@ class Shots:
     ) -> None:
         self._barn, self._files, self._loader = barn, files, loader
         self._watcher, self._animal = watcher, animal
-        self._colours, self._read = ColourFrames(), partial(tags_in, pipeline=pipeline)
+        self._colours, self._pipeline = ColourFrames(), pipeline
         self._names = Names(barn.settings.depth.pattern)
         self._recordings: list[tuple[Path, Name]] = []
         self._repeated: dict[tuple[str, object], list[tuple[Listed, datetime]]] = defaultdict(list)
@@ -117,6 +117,12 @@ class Shots:
             if file.station != UNTIMED and (colour := self._colours.beside(file.folder, file.name)):
                 tags = partial(self._read, partial(_picture, Path(file.folder, colour)))
             yield Shot(file.station, file.time, file.serial, load, animal, tags)
+
+    @cached_property
+    def _read(self) -> Callable[..., Tags]:
+        from herdmark.workflows.models import barn_pipeline  # depth alone needs no networks
+
+        return partial(tags_in, pipeline=self._pipeline or barn_pipeline(self._barn.folder))
 
     def _listed(self, file: str, root: Path) -> Listed | None:
         folder, base = os.path.split(os.path.abspath(file))  # noqa: PTH100 (pathlib is slow in bulk)

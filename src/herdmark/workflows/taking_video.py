@@ -99,6 +99,7 @@ class Intake:
             (v for v in videos.with_fingerprint(mark) if anywhere or v.camera == file.camera), None
         )
         if video and (video.finished or video.key in self._begun):
+            videos.set_source(video, path)
             self.taken.known += 1
             self.taken.videos.append((path, video))
             return
@@ -106,6 +107,7 @@ class Intake:
         video = video or self._added(file, mark, boxes)
         self.taken.videos.append((path, video))
         self._begun.add(video.key)
+        videos.set_source(video, path)
         if path.suffix.lower() in BOXES:
             assert boxes and self._method.frame_rate
             cut: Iterable[Reel] = blank_reels(path, boxes, self._method.frame_rate)

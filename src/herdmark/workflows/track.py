@@ -12,6 +12,7 @@ from herdmark.workflows.barn import backbone_name, open_barn
 from herdmark.workflows.drawing import drawing_paths
 from herdmark.workflows.drawing_tracks import draw_tracks
 from herdmark.workflows.footage import check_rate
+from herdmark.workflows.models import barn_pipeline
 from herdmark.workflows.naming_blocks import name_blocks
 from herdmark.workflows.pipeline import Pipeline
 from herdmark.workflows.placing import BOXES, listed_videos
@@ -57,8 +58,9 @@ def track(
         )
     given, watcher = as_paths(paths), watcher or Watcher()
     entries = None if roster is None else load_roster(Path(roster))
-    method = Method(pipeline or Pipeline(), fps, None if boxes is None else Path(boxes), frame_rate)
     with open_barn(Path(barn), "create" if given else "write", backs=False) as opened:
+        pipeline = pipeline or barn_pipeline(barn)
+        method = Method(pipeline, fps, None if boxes is None else Path(boxes), frame_rate)
         camera = printable(camera.strip()) if camera else None
         files = listed_videos(given, opened.settings, opened.zone, camera, watcher)
         if method.boxes and not method.boxes.is_dir() and len(files) > 1:

@@ -1,0 +1,149 @@
+"""`herdmark train`: adapt a stage to a barn, and install the outcome if it is better."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from herdmark.core.datasets import Labelled, Stage
+from herdmark.core.errors import HerdmarkError
+from herdmark.core.ordering import spread
+from herdmark.core.scores import StageScore
+from herdmark.formats.plots import plot_losses
+from herdmark.formats.settings_file import load_settings
+from herdmark.formats.text_table import figures_text
+from herdmark.networks.runtime import WEIGHTS
+from herdmark.store.galleries import digest
+from herdmark.store.models import Models
+from herdmark.synth.lighting import CHANGES
+from herdmark.training.export import export, restore
+from herdmark.training.fitting import Course, fit
+from herdmark.training.lessons import SYLLABUSES, lessons
+from herdmark.training.recipes import RECIPES
+from herdmark.workflows.barn import open_barn
+from herdmark.workflows.datasets import for_training, load_dataset
+from herdmark.workflows.models import barn_pipeline
+from herdmark.workflows.own_examples import write_own_examples
+from herdmark.workflows.scoring import Scorer
+from herdmark.workflows.watching import PathLike
+
+log = logging.getLogger(__name__)
+MINUTES = 5
+_MOST_TAUGHT = {"pigs": 1500, "tags": 3000, "pins": 6000, "digits": 6000}
+"""More pictures than this would not fit a small box's memory."""
+_MOST_HELD = 200
+_SLACK = 0.02
+"""By how much a model that is better on the whole may be worse on the pictures as given."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    installed: bool
+    folder: Path
+    """Holds its curves and figures."""
+    before: StageScore
+    after: StageScore
+    """Of the present model and the new one, on the held-out pictures as given."""
+    summary: str
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+def train(
+    stage: Stage,
+    dataset: PathLike | None,
+    barn: PathLike,
+    *,
+    minutes: float | None = None,
+    steps: int | None = None,
+) -> Trained:
+    """With no `dataset`, it learns from what the barn has tracked. The barn is made if need be.
+
+    Each network trains for `steps` or its share of `minutes`, whichever ends first. With neither,
+    it takes its usual steps, or five minutes.
+    """
+    folder = Path(barn)
+    settings = load_settings(folder / "barn.toml").models
+    if getattr(settings, stage):
+        raise HerdmarkError(
+            f"{folder}: barn.toml sets a YOLO model for {stage}, which is trained elsewhere"
+        )
+    if not (minutes is None or 0 < minutes < math.inf) or (steps is not None and steps < 1):
+        raise HerdmarkError("minutes and steps must be above 0")
+    labelled = None if dataset is None else load_dataset(Path(dataset), stage, settings.animals)
+    if labelled:
+        for_training(labelled)  # too few labels must not leave an empty barn behind
+    with open_barn(
+        folder,
+        "read" if dataset is None or (folder / "barn.sqlite").exists() else "create",
+        backs=False,
+    ) as opened:
+        tracked = [
+            (v.key, v.reels) for camera in opened.videos.cameras() for v in opened.videos.of(camera)
+        ]
+    models = Models(folder)
+    # A network that another stage has adapted keeps what it learned there.
+    files = {name: WEIGHTS / f"{name}.onnx" for name in RECIPES} | models.in_force(apart_from=stage)
+    given = [(str(one.path), one.boxes.tolist(), one.numbers, one.split) for one in labelled or ()]
+    with models.workshop(
+        stage, digest(repr((given or tracked, files, minutes, steps)).encode())
+    ) as work:
+        own = labelled or load_dataset(write_own_examples(folder, stage, work / "examples"), stage)
+        taught, held, how = for_training(own)
+        taught, held = spread(taught, _MOST_TAUGHT[stage]), spread(held, _MOST_HELD)
+        log.info("learning from %d pictures, and holding out %d: %s", len(taught), len(held), how)
+        trained = _fit(stage, taught, files, work, minutes, steps)
+        before, after = (
+            [Scorer(pipeline, held, change).score(stage) for change in CHANGES.values()]
+            for pipeline in (barn_pipeline(folder), barn_pipeline(folder, trained))
+        )
+        old, new = (float(np.mean([score.merit for score in own])) for own in (before, after))
+        better = new > old and after[0].merit > before[0].merit - _SLACK
+        rows = {
+            "Present": {**before[0].figures, "Merit": old},
+            "New": {**after[0].figures, "Merit": new},
+        }
+        verdict = (
+            "It is better, and is installed."
+            if better
+            else "It is no better, and is not installed."
+        )
+        whose = "labelled" if labelled else "model-labelled"
+        heading = f"{stage}, on {len(held)} {whose} pictures held out ({how})"
+        summary = "\n".join([heading, figures_text(rows), verdict])
+        (work / "figures.txt").write_text(f"{summary}\n", "utf-8")
+        return Trained(
+            better, models.finish(work, stage, install=better), before[0], after[0], summary
+        )
+
+
+def _fit(
+    stage: Stage,
+    taught: Sequence[Labelled],
+    files: Mapping[str, Path],
+    work: Path,
+    minutes: float | None,
+    steps: int | None,
+) -> dict[str, Path]:
+    syllabuses, curves, trained = SYLLABUSES[stage], {}, dict[str, Path]()
+    effort = min((steps or math.inf) / max(s.steps for s in syllabuses.values()), (minutes or 1), 1)
+    batches = lessons(np.random.default_rng(0), stage, taught, files, effort)
+    seconds = 60 * (minutes or (math.inf if steps else MINUTES)) / len(syllabuses)
+    for name, syllabus in syllabuses.items():
+        log.info("training the %s network%s", name, " on the GPU" * torch.cuda.is_available())
+        torch.manual_seed(0)
+        restore(network := RECIPES[name].network(), files[name])
+        start = {key: value.clone() for key, value in network.state_dict().items()}
+        course = Course(steps or (10**9 if minutes else syllabus.steps), syllabus.rate, seconds)
+        curves[name] = fit(network, batches[name], course, work / f"{name}.pt")
+        for key, value in network.state_dict().items():
+            if value.is_floating_point():
+                value.lerp_(start[key], 1 - syllabus.kept)
+        export(network, trained.setdefault(name, work / f"{name}.onnx"))
+    plot_losses(curves, work / "curves.png")
+    return trained
