@@ -11,15 +11,12 @@ torch = needed("torch")
 
 from herdmark.networks.runtime import WEIGHTS, OnnxModel
 from herdmark.synth.floors import floor
-from herdmark.synth.meshes import tube
-from herdmark.synth.pen_scenes import Props, pen_scene
-from herdmark.synth.pig_rig import PosedPig
-from herdmark.synth.sprites import drawn_pig
 from herdmark.training import fonts
 from herdmark.training.digit_model import DigitNetwork, digit_batches
+from herdmark.training.drawn import drawn_pens
 from herdmark.training.export import export, restore
 from herdmark.training.finder_model import FinderNetwork, finder_batches
-from herdmark.training.fitting import fit
+from herdmark.training.fitting import Course, fit
 from herdmark.training.photo_bank import render_bank, render_scenes
 from herdmark.training.pig_model import PigNetwork, pig_batches
 from herdmark.training.pose_model import PoseNetwork, pose_batches
@@ -32,26 +29,16 @@ NETWORKS = {
 }
 
 
-def pens(rng, count):
-    """Scenes with a sausage for the pig mesh, which is not part of the project."""
-    body = tube((-0.5, 0, 0.15), (0.5, 0, 0.15), (0, 0.14, 0.16, 0.16, 0.12, 0), 10)
-    discs = np.array([(x, 0, 0.15) for x in (-0.3, -0.1, 0.1, 0.3)])
-    pig = PosedPig(body, body.points, np.array([0.4, 0, 0.15]), discs, np.zeros(len(body.points)))
-    floors = [floor(rng, 256, 110)]
-    props = Props([pig], [[drawn_pig(rng, 100)]], floors, floors)
-    return [pen_scene(rng, props, 320, 90) for _ in range(count)]
-
-
 @pytest.fixture(scope="module")
 def batches():
     if not os.environ.get("CI") and not (fonts.FONTS / "truetype/opendin").exists():
         pytest.skip("run `make fonts`")
     rng = np.random.default_rng(0)
     scenery = [floor(rng, 200, 200)[..., 0].copy()]
-    bank = render_bank(rng, 100, scenery)
+    bank = render_bank(rng, 100, scenery, typefaces := fonts.training_typefaces(rng))
     return {
-        "pigs": pig_batches(rng, pens(rng, 4)),
-        "finder": finder_batches(rng, render_scenes(rng, 4, scenery), bank, scenery),
+        "pigs": pig_batches(rng, drawn_pens(rng, 4)),
+        "finder": finder_batches(rng, render_scenes(rng, 4, scenery, typefaces), bank, scenery),
         "aligner": pose_batches(rng, bank),
         "reader": digit_batches(rng, bank),
     }
@@ -64,7 +51,7 @@ def loss(network, batch):
 
 
 def test_scenes_are_seeded_and_their_boxes_hold_their_pigs():
-    scenes, again = pens(np.random.default_rng(5), 8), pens(np.random.default_rng(5), 8)
+    scenes, again = drawn_pens(np.random.default_rng(5), 8), drawn_pens(np.random.default_rng(5), 8)
     assert sum(len(scene.boxes) for scene in scenes) > 30
     for scene, twin in zip(scenes, again, strict=True):
         assert np.array_equal(scene.image, twin.image)
@@ -77,8 +64,9 @@ def test_scenes_are_seeded_and_their_boxes_hold_their_pigs():
 def test_training_lowers_the_loss_and_export_keeps_the_result(name, batches, tmp_path):
     torch.manual_seed(0)
     network, batch = NETWORKS[name](), next(batches[name])
+    network.pretrain()
     before = loss(network, batch)
-    fit(network, repeat(batch), 8, 0.03, tmp_path / "checkpoint.pt")
+    fit(network, repeat(batch), Course(8, 0.03), tmp_path / "checkpoint.pt")
     assert loss(network, batch) < 0.97 * before
 
     export(network, tmp_path / "model.onnx")
@@ -96,9 +84,9 @@ def test_shipped_weights_fit_the_training_code(name, batches):
 
 
 def test_an_interrupted_run_carries_on_from_its_checkpoint(batches, tmp_path):
-    fit(FinderNetwork(), batches["finder"], 2, 0.01, tmp_path / "run.pt")
+    fit(FinderNetwork(), batches["finder"], Course(2, 0.01), tmp_path / "run.pt")
     supply = islice(batches["finder"], 3)
-    fit(FinderNetwork(), supply, 4, 0.01, tmp_path / "run.pt")
+    fit(FinderNetwork(), supply, Course(4, 0.01), tmp_path / "run.pt")
     assert len(list(supply)) == 1
 
 

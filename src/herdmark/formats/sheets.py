@@ -58,10 +58,6 @@ def read_headless(path: Path, columns: Sequence[str | None], max_bytes: int) -> 
     raise HerdmarkError(f"{path}: expected rows of at least {len(columns)} cells, but found none")
 
 
-def read_text(path: Path) -> str:
-    return str(from_bytes(path.read_bytes()).best() or "")
-
-
 def identifier(text: str) -> str:
     """Spreadsheets guard text as '007 or ="007", and turn 26 into 26.0."""
     guarded = re.fullmatch(r"""'(.+)|="(.+)"|(\d+)[.,]00?""", text)
@@ -107,7 +103,7 @@ def _sheets(path: Path) -> Iterator[list[list[str]]]:
             )
             yield [[_text(cell) for cell in row] for row in cells]
     else:
-        text = read_text(path)
+        text = str(from_bytes(path.read_bytes()).best() or "")
         for separator in sorted(",;\t|", key=text.count, reverse=True):
             yield list(
                 csv.reader(

@@ -9,10 +9,10 @@ import numpy as np
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from herdmark.core.arrays import Array
+from herdmark.core.arrays import Array, Image
 from herdmark.core.datasets import Labelled, Split, split_in
 from herdmark.core.errors import HerdmarkError
-from herdmark.formats.sheets import read_text
+from herdmark.formats.picture_file import save_picture
 
 _SPILL = 0.05
 """Labelling tools let a box stick out of the picture by a little."""
@@ -49,12 +49,12 @@ def _index(root: Path, files: Sequence[Path]) -> tuple[_Index, dict[int, str]]:
     for file in sorted(files, key=lambda f: (f.stem != "data", len(f.parts), f.name)):
         if file.suffix.lower() in (".yaml", ".yml"):
             try:
-                index = _Index.model_validate(yaml.safe_load(read_text(file)))
+                index = _Index.model_validate(yaml.safe_load(file.read_bytes()))
             except (yaml.YAMLError, ValidationError) as error:
                 cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
                 raise HerdmarkError(f"{file}: not a data.yaml that can be read ({cause})") from None
         elif file.name in ("classes.txt", "obj.names"):
-            index = index.model_copy(update={"names": read_text(file).strip().splitlines()})
+            index = index.model_copy(update={"names": [name for name in _lines(file) if name]})
         if index.names:
             break
     return index, index.names if isinstance(index.names, dict) else dict(enumerate(index.names))
@@ -74,8 +74,12 @@ def _listed(root: Path, index: _Index) -> Iterator[tuple[str, Split]]:
             if (root / found).is_dir():
                 yield str(found), split
             else:
-                lines = read_text(root / found).replace("\\", "/").splitlines()
-                yield from ((line.strip().rpartition("/")[2], split) for line in lines)
+                lines = (line.replace("\\", "/") for line in _lines(root / found))
+                yield from ((line.rpartition("/")[2], split) for line in lines)
+
+
+def _lines(file: Path) -> list[str]:
+    return [line.strip() for line in file.read_text("utf-8-sig", "replace").splitlines()]
 
 
 def _label_files(picture: Path) -> Iterator[Path]:
@@ -91,9 +95,9 @@ def _labelled(
     picture: Path, file: Path, split: Split | None, names: dict[int, str], faults: list[str]
 ) -> Labelled:
     shapes = []
-    for line, text in enumerate(read_text(file).splitlines(), 1):
+    for line, text in enumerate(_lines(file), 1):
         try:
-            if text.strip():
+            if text:
                 shapes.append(_shape(text, names))
         except ValueError as error:
             faults.append(f"{file}, line {line}: {error}")
@@ -105,7 +109,7 @@ def _shape(text: str, names: dict[int, str]) -> tuple[int, Array, Array | None]:
     try:
         kind, *values = (float(word) for word in text.replace(",", ".").split())
     except ValueError:
-        raise ValueError(f"expected numbers, but found {text.strip()[:60]!r}") from None
+        raise ValueError(f"expected numbers, but found {text[:60]!r}") from None
     if not (kind.is_integer() and kind >= 0 and (not names or kind in names)):
         raise ValueError(f"there is no class {kind:g}")
     if len(values) not in (4, 5) and (len(values) < 6 or len(values) % 2):
@@ -124,3 +128,16 @@ def _shape(text: str, names: dict[int, str]) -> tuple[int, Array, Array | None]:
     if (box[2:] <= box[:2]).any():
         raise ValueError("the box has no area")
     return int(kind), box, outline
+
+
+def write_yolo(root: Path, stem: str, image: Image, boxes: Array, classes: Sequence[int]) -> None:
+    """One picture and its boxes, which are shares of it."""
+    save_picture(root / f"images/{stem}.jpg", image)
+    rows = np.c_[(boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]]
+    lines = (
+        f"{kind} {x:.5f} {y:.5f} {width:.5f} {height:.5f}\n"
+        for kind, (x, y, width, height) in zip(classes, rows, strict=True)
+        if min(width, height) > 1e-3
+    )
+    (file := root / f"labels/{stem}.txt").parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("".join(lines))

@@ -12,7 +12,7 @@ SQUARE_PX = 40
 SQUARE_TAG_PX = 24
 """How wide a tag of the expected size is in its square."""
 STRIP_SIZE = (64, 24)
-_STRIP_REACH = (1.14, 1.55)
+STRIP_REACH = (1.14, 1.55)
 """The strip spans this many tag widths and digit heights, so the tag's edges show."""
 VIEWS = ("upright", "upside down", "mirrored", "mirrored and upside down")
 """One view after another is the view at the exclusive-or of their places in this list."""
@@ -31,7 +31,7 @@ def square(image: Image, frame: Array) -> Image:
 
 def strip(image: Image, line: Array) -> Image:
     """The number, upright. `line` is described at `TagPose.line`."""
-    return cut(image, line, STRIP_SIZE, _STRIP_REACH)
+    return cut(image, line, STRIP_SIZE, STRIP_REACH)
 
 
 def cut(image: Image, frame: Array, size: tuple[int, int], reach: tuple[float, ...]) -> Image:

@@ -87,8 +87,10 @@ def train(
             (v.key, v.reels) for camera in opened.videos.cameras() for v in opened.videos.of(camera)
         ]
     models = Models(folder)
-    # A network that another stage has adapted keeps what it learned there.
-    files = {name: WEIGHTS / f"{name}.onnx" for name in RECIPES} | models.in_force(apart_from=stage)
+    # A network keeps what other stages taught it, and with no labels, what labels did.
+    files = {name: WEIGHTS / f"{name}.onnx" for name in RECIPES} | models.in_force(
+        stage if labelled else None
+    )
     given = [(str(one.path), one.boxes.tolist(), one.numbers, one.split) for one in labelled or ()]
     with models.workshop(
         stage, digest(repr((given or tracked, files, minutes, steps)).encode())
@@ -102,11 +104,10 @@ def train(
             [Scorer(pipeline, held, change).score(stage) for change in CHANGES.values()]
             for pipeline in (barn_pipeline(folder), barn_pipeline(folder, trained))
         )
-        old, new = (float(np.mean([score.merit for score in own])) for own in (before, after))
-        better = new > old and after[0].merit > before[0].merit - _SLACK
+        better = _is_better(before, after)
         rows = {
-            "Present": {**before[0].figures, "Merit": old},
-            "New": {**after[0].figures, "Merit": new},
+            "Present": {**before[0].figures, "Merit": _merit(before)},
+            "New": {**after[0].figures, "Merit": _merit(after)},
         }
         verdict = (
             "It is better, and is installed."
@@ -120,6 +121,15 @@ def train(
         return Trained(
             better, models.finish(work, stage, install=better), before[0], after[0], summary
         )
+
+
+def _is_better(before: Sequence[StageScore], after: Sequence[StageScore]) -> bool:
+    return _merit(after) > _merit(before) and after[0].merit > before[0].merit - _SLACK
+
+
+def _merit(scores: Sequence[StageScore]) -> float:
+    """Under all the changes of lighting, since a few pictures as given tell too little."""
+    return float(np.mean([score.merit for score in scores]))
 
 
 def _fit(

@@ -11,6 +11,8 @@ from herdmark.core.errors import HerdmarkError
 from herdmark.pigs.detector import OnnxPigDetector
 from herdmark.synth.chance import Rng
 from herdmark.synth.pen_scenes import PenScene
+from herdmark.synth.tag_photos import TagPhoto
+from herdmark.tags.reader import OnnxDigitReader
 from herdmark.training.digit_model import digit_batches
 from herdmark.training.drawn import drawn_pens, drawn_scenery, drawn_tags
 from herdmark.training.finder_model import finder_batches
@@ -21,13 +23,13 @@ from herdmark.training.pig_model import pig_batches
 from herdmark.training.pose_model import pose_batches
 from herdmark.training.real_pigs import real_scene
 from herdmark.training.real_tags import Labeller, varied
+from herdmark.training.splicing import Splicer
 from herdmark.workflows.scoring import picture_of
 from herdmark.workflows.side_by_side import side_by_side
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-_REAL = 0.5
-"""The user's tags for each drawn one."""
+_SPLICED = 0.7
 _PENS, _TAGS = 200, 12_000
 """How many are drawn for a training of the usual length."""
 
@@ -44,7 +46,7 @@ SYLLABUSES: Mapping[Stage, Mapping[str, Syllabus]] = {
     "pigs": {"pigs": Syllabus(400, 0.001)},
     "tags": {"finder": Syllabus(600, 0.001, 0.7), "aligner": Syllabus(250, 0.0004, 0.7)},
     "pins": {"aligner": Syllabus(500, 0.0005, 0.7)},
-    "digits": {"reader": Syllabus(600, 0.0005, 0.7)},
+    "digits": {"reader": Syllabus(600, 0.001)},
 }
 
 
@@ -64,22 +66,27 @@ def lessons(
     typefaces = packaged_typefaces(rng)
     scenery = drawn_scenery(rng, round(120 * effort), typefaces)
     bank = drawn_tags(rng, round(_TAGS * effort) + 60, scenery, typefaces)
-    bank.clear += _mixed_in(photos, len(bank.clear), lambda photo: varied(rng, photo))
+    splicer = Splicer(photos, OnnxDigitReader(files["reader"]))
+
+    def another(photo: TagPhoto) -> TagPhoto:
+        return varied(rng, splicer.renumbered(rng, photo) if rng.random() < _SPLICED else photo)
+
+    bank.clear += _mixed_in(photos, 2 * len(bank.clear), another)
     lookalikes = [photo for real in found for photo in real.lookalikes]
     bank.lookalikes += _mixed_in(lookalikes, len(bank.lookalikes), lambda photo: varied(rng, photo))
     batches = {"aligner": pose_batches(rng, bank), "reader": digit_batches(rng, bank)}
     if stage == "tags":
         scenes = render_scenes(rng, round(600 * effort) + 2, scenery, typefaces)
         scenes += _mixed_in(
-            [s for real in found for s in real.scenes], 3 * len(scenes), lambda s: s
+            [s for real in found for s in real.scenes], 2 * len(scenes), lambda s: s
         )
         batches["finder"] = finder_batches(rng, scenes, bank, scenery)
     return batches
 
 
-def _mixed_in(real: Sequence[T], drawn: int, vary: Callable[[T], T]) -> list[T]:
-    """Each at least once, and so often that they make up their share."""
-    return [vary(one) for one in real for _ in range(max(round(_REAL * drawn / len(real)), 1))]
+def _mixed_in(real: Sequence[T], count: int, vary: Callable[[T], T]) -> list[T]:
+    """Each at least once, and so often that there are about `count`."""
+    return [vary(one) for one in real for _ in range(max(round(count / len(real)), 1))]
 
 
 def _pig_scenes(labelled: Sequence[Labelled], file: Path) -> list[PenScene]:

@@ -41,7 +41,7 @@ def placed(
             columns, _, corrections = reader.model(
                 np.stack([crops.strip(grey, line) for line in lines])
             )
-            now = _log_chances(columns, number) + _MIRRORED * (np.linalg.det(lines[:, :, :2]) < 0)
+            now = log_chances(columns, number) + _MIRRORED * (np.linalg.det(lines[:, :, :2]) < 0)
             best, fits = np.where((now > fits)[:, None, None], lines, best), np.maximum(now, fits)
             lines = lines + lines[:, :, :2] @ corrections
         if fits[place := int(fits.argmax())] > _PLAUSIBLE * len(number):
@@ -63,7 +63,7 @@ def _turned(spot: Spot, turn: float) -> TagPose:
     return TagPose(spot, np.column_stack([axes, (spot.x, spot.y) + axes[:, 1] / 2]), 0.5)
 
 
-def _log_chances(columns: Array, number: str) -> Array:
+def log_chances(columns: Array, number: str) -> Array:
     count, width, _ = columns.shape
     digits = torch.tensor([list(map(int, number))] * count)
     lengths = (width,) * count, (len(number),) * count

@@ -10,12 +10,13 @@ import numpy as np
 from herdmark.core.errors import HerdmarkError
 from herdmark.formats import number_list
 from herdmark.formats.labelling import IMAGES, Prelabelled, write_labels
+from herdmark.formats.picture_file import save_picture
 from herdmark.formats.tables import write_rows
 from herdmark.tags.verdict import likeliest, weigh
 from herdmark.workflows.models import barn_pipeline
 from herdmark.workflows.moments import Moment, moments, pictured
 from herdmark.workflows.naming_blocks import named_barn
-from herdmark.workflows.own_examples import save_picture, tag_crop
+from herdmark.workflows.own_examples import tag_crop
 from herdmark.workflows.watching import PathLike
 
 MOST_FRAMES = 5000

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from herdmark.core.arrays import Image
 from herdmark.core.datasets import Stage
@@ -14,11 +13,17 @@ from herdmark.core.errors import HerdmarkError
 from herdmark.core.ordering import spread
 from herdmark.core.tracks import Sighting
 from herdmark.formats import number_list
+from herdmark.formats.picture_file import save_picture
 from herdmark.formats.tables import write_rows
+from herdmark.formats.yolo_labels import write_yolo
+from herdmark.networks.runtime import WEIGHTS
+from herdmark.pigs.second_looks import SecondLooks
+from herdmark.store.models import Models
 from herdmark.tags.verdict import weigh
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.moments import Moment, moments, pictured
 from herdmark.workflows.naming_blocks import named_barn
+from herdmark.workflows.side_by_side import side_by_side
 
 _FRAMES, _TAGS = 200, 1500
 _HARD = 0.9
@@ -40,11 +45,6 @@ def write_own_examples(barn: Path, stage: Stage, folder: Path) -> Path:
 
 def tag_crop(image: Image, tag: Sighting) -> Image:
     return cv2.getRectSubPix(image, (math.ceil(_CROP * tag.size),) * 2, (tag.x, tag.y))
-
-
-def save_picture(path: Path, image: Image) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
 
 
 def _write_digits(barn: Barn, found: Sequence[Moment], folder: Path) -> None:
@@ -71,11 +71,8 @@ def _write_digits(barn: Barn, found: Sequence[Moment], folder: Path) -> None:
 
 
 def _write_pigs(barn: Barn, found: Sequence[Moment], folder: Path) -> None:
-    """The tracker's boxes: it has dropped false ones, and bridged some that were missed."""
-    (folder / "labels").mkdir(parents=True)
-    for moment, image in pictured(barn, spread(found, _FRAMES)):
-        save_picture(folder / f"images/{moment.stem}.jpg", image)
-        boxes = (moment.pigs / (image.shape[1::-1] * 2)).clip(0, 1)
-        rows = np.c_[(boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]]
-        lines = (f"0 {x:.5f} {y:.5f} {w:.5f} {h:.5f}\n" for x, y, w, h in rows if min(w, h) > 1e-3)
-        (folder / f"labels/{moment.stem}.txt").write_text("".join(lines))
+    """The camera's own frames, with what the present model finds in them when given more time."""
+    teacher = SecondLooks(Models(barn.folder).in_force().get("pigs", WEIGHTS / "pigs.onnx"))
+    frames = pictured(barn, spread(found, _FRAMES))
+    for (moment, image), boxes in side_by_side(lambda frame: teacher.boxes(frame[1]), frames):
+        write_yolo(folder, moment.stem, image, boxes / (image.shape[1::-1] * 2), [0] * len(boxes))

@@ -33,7 +33,7 @@ Task = Stage | Literal["ids"]
 _FAINTEST = 0.01
 _UPRIGHT_DEGREES = 15
 _WRONG_NAME = 4
-"""In a score's merit, a wrong number that would be given costs as much as this many right ones."""
+"""In a score's merit, a wrong number that would be given costs this many right ones."""
 
 
 def picture_of(one: Labelled) -> Image:
@@ -228,7 +228,8 @@ class Scorer:
         hits, false = int(given.sum()), int(len(given) - given.sum())
         figures = {
             "IDs": total, "Right": hits, "Wrong": false, "Not read": total - hits,
-            "Precision": hits / len(given) if len(given) else math.nan, "Recall": hits / max(total, 1),
+            "Precision": hits / len(given) if len(given) else math.nan,
+            "Recall": hits / max(total, 1),
         }  # fmt: skip
         merit = (hits - _WRONG_NAME * false) / max(total, 1)
         return StageScore(figures, merit, confidences, right > 0, total, failures, confusions)

@@ -9,14 +9,13 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
-import cv2
-
 from herdmark.backs.isolation import isolate
 from herdmark.backs.straightening import height_map
 from herdmark.core.arrays import Array
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.tracks import Sighting
 from herdmark.core.visits import Record
+from herdmark.formats.picture_file import save_picture
 from herdmark.sources.depth_folders import DepthLoader, depth_files
 from herdmark.synth import bodies
 from herdmark.synth.feeder import FRAME_S, FeederBarn
@@ -70,10 +69,9 @@ def write_simulation(barn: FeederBarn, folder: Path, log_days: int = 1) -> None:
         for serial, (time, depth) in enumerate(barn.frames(visit), first):
             moment = datetime.fromtimestamp(time, UTC)
             stem = folder / f"frames/{visit.feeder}_{moment:%Y-%m-%d_%H-%M-%S}_{serial:06}"
-            Path(f"{stem}_depth.png").write_bytes(cv2.imencode(".png", depth.values)[1].tobytes())
+            save_picture(Path(f"{stem}_depth.png"), depth.values)
             if pictures:
-                jpeg = cv2.imencode(".jpg", next(pictures), [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
-                Path(f"{stem}_color.jpg").write_bytes(jpeg.tobytes())
+                save_picture(Path(f"{stem}_color.jpg"), next(pictures))
 
     firsts = accumulate((round((v.end - v.start) / FRAME_S) + 1 for v in visits), initial=0)
     for _ in side_by_side(save, zip(firsts, visits, strict=False)):
