@@ -18,7 +18,8 @@ import herdmark
 from herdmark.formats.video_file import VideoWriter
 from herdmark.networks.runtime import WEIGHTS
 from herdmark.synth.pen_video import PenVideo
-from herdmark.training import adapting, fitting
+from herdmark.training import fitting
+from herdmark.training.trial import Showing, Trial
 from herdmark.workflows.datasets import load_dataset
 from herdmark.workflows.own_examples import write_own_examples
 
@@ -43,7 +44,7 @@ def odd_pigs(tmp_path_factory):
     ],
 )
 def test_each_stage_trains_and_its_export_runs(stage, networks, monkeypatch, scene, tmp_path):
-    monkeypatch.setattr(adapting, "_is_better", lambda *scores: True)
+    monkeypatch.setattr(Trial, "better", True)
     trained = herdmark.train(stage, written(tmp_path / "data", stage), tmp_path / "barn", steps=3)
     assert {file.name for file in trained.folder.iterdir()} == {
         "curves.png", "figures.txt", *(f"{name}.onnx" for name in networks)
@@ -56,6 +57,19 @@ def test_each_stage_trains_and_its_export_runs(stage, networks, monkeypatch, sce
     assert {part.split()[0] for part in pipeline.weights().split("+")[1:]} == networks
     reads = herdmark.read(scene[0], barn=tmp_path / "barn")
     assert {read.number for read in reads} - {None} == {tag.number for tag in scene[1]}
+
+
+@pytest.mark.parametrize(
+    ("new", "better"),
+    [
+        ((0.8, 0.8, 99), True),
+        ((0.9, 0.7, 100), False),
+        ((0.7, 0.9, 100), False),
+        ((0.9, 0.9, 90), False),
+    ],
+)
+def test_a_model_must_gain_and_lose_nothing_else(new, better):
+    assert Trial(Showing({}, 0.8, 0.7, 100), Showing({}, *new)).better == better
 
 
 def test_a_better_model_is_installed_used_and_can_be_undone(command, odd_pigs, tmp_path):
@@ -111,7 +125,8 @@ herdmark.train("pigs", {str(odd_pigs)!r}, "b", steps=1)
     ("arguments", "cause"),
     [
         (("pigs", "none"), "no such file"),
-        (("pigs",), "no barn here"),
+        (("pigs",), "need a labelled DATASET"),
+        (("digits",), "no barn here"),
         (("digits", "."), "no labelled digits"),
     ],
 )
@@ -139,9 +154,9 @@ def tracked(tmp_path_factory):
 
 
 def test_a_named_tracks_hard_frames_are_free_examples(tracked, tmp_path):
-    examples = load_dataset(write_own_examples(tracked, "digits", tmp_path), "digits")
+    examples = load_dataset(write_own_examples(tracked, tmp_path), "digits")
     reads = [(one.numbers[0], list(herdmark.read(one.path, mirrored=False))) for one in examples]
-    sure = [(true, tag.number) for true, tags in reads for tag in tags if tag.confidence > 0.97]
+    sure = [(true, tag.number) for true, tags in reads for tag in tags if tag.confidence > 0.9]
     assert 3 < len(sure) < 0.8 * len(examples) and all(true == read for true, read in sure)
     assert "model-labelled" in str(herdmark.train("digits", None, tracked, steps=2))
 

@@ -35,7 +35,7 @@ def _add(stage: Stage, summary: str) -> None:
         say(f"its curves are in {trained.folder}")
 
 
-_add("pigs", "Learn from pigs' boxes in whole frames, or with no DATASET from the barn's videos.")
+_add("pigs", "Learn from pigs' boxes in whole frames.")
 _add("tags", "Learn from tags' boxes in frames or in crops of pigs.")
 _add("pins", "Learn which way up a tag is, from pins' boxes in crops of tags.")
 _add("digits", "Learn from labelled numbers, or with no DATASET from the barn's named tracks.")

@@ -13,7 +13,6 @@ from herdmark.core.pigs import Pig
 from herdmark.networks.runtime import WEIGHTS, OnnxModel
 
 CELL_PX = 8
-PIXELS = 512 * 288
 _MAX_ZOOM = 1.25
 _MAX_VOTES = 1200
 _SKIN = -1.5
@@ -24,7 +23,7 @@ _AGREES, _NOBODYS = 0.3, 0.01
 class OnnxPigDetector:
     """Pictures are scaled to an area of `pixels`. More finds smaller pigs, more slowly."""
 
-    def __init__(self, path: Path = WEIGHTS / "pigs.onnx", pixels: int = PIXELS) -> None:
+    def __init__(self, path: Path = WEIGHTS / "pigs.onnx", pixels: int = 512 * 288) -> None:
         self.model, self._pixels = OnnxModel(path), pixels
 
     def scale(self, image: Image) -> float:

@@ -31,6 +31,7 @@ class TagPhoto:
     """None if the thing at `centre` is not a tag."""
     pin: Array | None = None
     clarity: float = 0
+    """At 0, its `line` is no more than a guess."""
     false_line: Array | None = None
     """Where the aligner took something that is no tag for a tag's number."""
 

@@ -12,23 +12,20 @@ import torch
 from herdmark.core.datasets import Labelled, Stage
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.ordering import spread
-from herdmark.core.scores import StageScore
 from herdmark.formats.plots import plot_losses
 from herdmark.formats.settings_file import load_settings
-from herdmark.formats.text_table import figures_text
 from herdmark.networks.runtime import WEIGHTS
 from herdmark.store.galleries import digest
 from herdmark.store.models import Models
-from herdmark.synth.lighting import CHANGES
 from herdmark.training.export import export, restore
 from herdmark.training.fitting import Course, fit
 from herdmark.training.lessons import SYLLABUSES, lessons
 from herdmark.training.recipes import RECIPES
+from herdmark.training.trial import try_out
 from herdmark.workflows.barn import open_barn
 from herdmark.workflows.datasets import for_training, load_dataset
 from herdmark.workflows.models import barn_pipeline
 from herdmark.workflows.own_examples import write_own_examples
-from herdmark.workflows.scoring import Scorer
 from herdmark.workflows.watching import PathLike
 
 log = logging.getLogger(__name__)
@@ -36,8 +33,6 @@ MINUTES = 5
 _MOST_TAUGHT = {"pigs": 1500, "tags": 3000, "pins": 6000, "digits": 6000}
 """More pictures than this would not fit a small box's memory."""
 _MOST_HELD = 200
-_SLACK = 0.02
-"""By how much a model that is better on the whole may be worse on the pictures as given."""
 
 
 @dataclass(frozen=True)
@@ -45,9 +40,6 @@ class Trained:
     installed: bool
     folder: Path
     """Holds its curves and figures."""
-    before: StageScore
-    after: StageScore
-    """Of the present model and the new one, on the held-out pictures as given."""
     summary: str
 
     def __str__(self) -> str:
@@ -62,7 +54,7 @@ def train(
     minutes: float | None = None,
     steps: int | None = None,
 ) -> Trained:
-    """With no `dataset`, it learns from what the barn has tracked. The barn is made if need be.
+    """With no `dataset`, digits are learned from the barn's tracks. The barn is made if need be.
 
     Each network trains for `steps` or its share of `minutes`, whichever ends first. With neither,
     it takes its usual steps, or five minutes.
@@ -75,6 +67,11 @@ def train(
         )
     if not (minutes is None or 0 < minutes < math.inf) or (steps is not None and steps < 1):
         raise HerdmarkError("minutes and steps must be above 0")
+    if dataset is None and stage != "digits":
+        raise HerdmarkError(
+            f"{stage} need a labelled DATASET, since a model gains nothing from its own boxes; "
+            "`herdmark export dataset` gives frames that only need correcting"
+        )
     labelled = None if dataset is None else load_dataset(Path(dataset), stage, settings.animals)
     if labelled:
         for_training(labelled)  # too few labels must not leave an empty barn behind
@@ -95,41 +92,16 @@ def train(
     with models.workshop(
         stage, digest(repr((given or tracked, files, minutes, steps)).encode())
     ) as work:
-        own = labelled or load_dataset(write_own_examples(folder, stage, work / "examples"), stage)
+        own = labelled or load_dataset(write_own_examples(folder, work / "examples"), stage)
         taught, held, how = for_training(own)
         taught, held = spread(taught, _MOST_TAUGHT[stage]), spread(held, _MOST_HELD)
         log.info("learning from %d pictures, and holding out %d: %s", len(taught), len(held), how)
         trained = _fit(stage, taught, files, work, minutes, steps)
-        before, after = (
-            [Scorer(pipeline, held, change).score(stage) for change in CHANGES.values()]
-            for pipeline in (barn_pipeline(folder), barn_pipeline(folder, trained))
-        )
-        better = _is_better(before, after)
-        rows = {
-            "Present": {**before[0].figures, "Merit": _merit(before)},
-            "New": {**after[0].figures, "Merit": _merit(after)},
-        }
-        verdict = (
-            "It is better, and is installed."
-            if better
-            else "It is no better, and is not installed."
-        )
+        trial = try_out(stage, held, barn_pipeline(folder), barn_pipeline(folder, trained))
         whose = "labelled" if labelled else "model-labelled"
-        heading = f"{stage}, on {len(held)} {whose} pictures held out ({how})"
-        summary = "\n".join([heading, figures_text(rows), verdict])
+        summary = f"{stage}, on {len(held)} {whose} pictures held out ({how})\n{trial}"
         (work / "figures.txt").write_text(f"{summary}\n", "utf-8")
-        return Trained(
-            better, models.finish(work, stage, install=better), before[0], after[0], summary
-        )
-
-
-def _is_better(before: Sequence[StageScore], after: Sequence[StageScore]) -> bool:
-    return _merit(after) > _merit(before) and after[0].merit > before[0].merit - _SLACK
-
-
-def _merit(scores: Sequence[StageScore]) -> float:
-    """Under all the changes of lighting, since a few pictures as given tell too little."""
-    return float(np.mean([score.merit for score in scores]))
+        return Trained(trial.better, models.finish(work, stage, install=trial.better), summary)
 
 
 def _fit(

@@ -54,10 +54,10 @@ class PoseNetwork(Network):
         )
 
     def losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        is_tag = batch["tag"] > 0
+        posed = batch["posed"]
         tag, *rest = self(batch["square"])
-        centre, log_size, middle, pin_shows, pin, turns, axes = (out[is_tag] for out in rest)
-        truth = {name: value[is_tag] for name, value in batch.items()}
+        centre, log_size, middle, pin_shows, pin, turns, axes = (out[posed] for out in rest)
+        truth = {name: value[posed] for name, value in batch.items()}
         true_axes, rows = truth["line"][:, :, :2], torch.arange(len(axes))[:, None]
         position = torch.atan2(true_axes[:, 1, 0], true_axes[:, 0, 0]) * TURNS / (2 * math.pi)
         share = torch.stack([1 - position % 1, position % 1], 1)
@@ -113,6 +113,7 @@ def _sample(rng: Rng, bank: PhotoBank) -> dict[str, object]:
     return {
         "square": crops.square(photo.image, frame),
         "tag": float(photo.line is not None and not misfit),
+        "posed": photo.line is not None and not misfit and photo.clarity > 0,
         "centre": to_square @ (photo.centre - centre),
         "log_size": math.log(photo.size / size),
         "line": to_square @ line * (hand, 1, 1),

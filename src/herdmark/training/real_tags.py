@@ -31,6 +31,8 @@ _SIZES_PX = 12, 38
 """The tags that the finder sees at one scale."""
 _WINDOW_PX = 176
 _MOST_FALSE = 6
+_POSED = 0.98
+"""If the aligner is less sure of a labelled tag, its pose there is not worth learning."""
 _ASKEW = math.radians(25)
 
 
@@ -91,7 +93,7 @@ class Labeller:
         ]
         poses = (self._aligner.align(grey, [spot])[0] for spot in true)
         photos = [
-            _photo(grey, replace(pose, spot=spot))
+            replace(_photo(grey, replace(pose, spot=spot)), clarity=pose.spot.confidence > _POSED)
             for pose, spot in zip(poses, true, strict=True)
             if spot.size >= _SIZES_PX[0]
         ]
