@@ -285,7 +285,7 @@ def test_a_recording_loses_no_frame_however_slowly_it_is_read(depth, tmp_path):
 
 def test_a_recordings_colour_stream_names_the_visit(depth, tmp_path):
     image, (tag,) = PenVideo(["38"], (640, 480), tag_px=36, seed=1).frame(0, 0)
-    colours, stamps = [image // 9, image, image, image // 9], 1772438401000 + 1000 * np.arange(4)
+    colours, stamps = [image // 9, image, image, image // 9], 1772438401000 + 2000 * np.arange(4)
     record(tmp_path / "a.db3", [depth] * 4, stamps, "system_time", colours)
     played = [colour for *_, colour in recorded_pairs(tmp_path / "a.db3", None)]
     assert np.array_equal(played, colours)

@@ -86,7 +86,9 @@ def decide(witnesses: Sequence[Witness], otherwise: Status = "too_little") -> De
         return Decision(None, "ambiguous", None, cases[best]) if best and sure else unnamed
     counted = [w for w in witnesses if w.sure or w.lean(best) > 1]
     labelled = any(w.basis in _RANKS for w in counted)
-    return Decision(best, "named", "+".join(w.basis for w in counted), max(cases[best], labelled))
+    return Decision(
+        best, "named", "+".join(w.basis for w in counted), 1.0 if labelled else cases[best]
+    )
 
 
 def one_place_at_a_time(

@@ -1,5 +1,6 @@
 """Depth and colour from a RealSense `.bag` or `.db3` recording. Needs the `realsense` extra."""
 
+import logging
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -16,9 +17,11 @@ from herdmark.core.errors import UnreadableFileError
 from herdmark.core.times import SET_SINCE
 from herdmark.sources.depth_files import checked_unit
 
+log = logging.getLogger(__name__)
 RECORDINGS = (".bag", ".db3")
 _STEP_S = 0.5
 """Frames nearer in time than this show nothing new, and are passed over."""
+_COLOUR_S = 1.9
 _WRAP_S = 2**32 / 1e6
 _WAIT_S = 0.2
 _PATIENCE = 150
@@ -45,22 +48,24 @@ def recorded_frames(path: Path, named_start: float | None) -> Iterator[tuple[flo
 def recorded_pairs(
     path: Path, named_start: float | None
 ) -> Iterator[tuple[float, Depth, Image | None]]:
-    """The same, each with the colour frame of its moment if there is one."""
+    """The same, and every few seconds with the colour frame of its moment, if there is one."""
     with closing(_timed(path, "color", named_start)) as colours:
-        when, colour = -np.inf, None
+        when, colour, given = -np.inf, None, -np.inf
         for time, depth in recorded_frames(path, named_start):
             while when < time - _STEP_S / 2:
                 when, colour = next(colours, (np.inf, None))
-            yield time, depth, _bgr(path, colour) if when < time + _STEP_S / 2 else None
+            if colour and (form := colour.profile.format().name) not in _TO_BGR:
+                log.warning("%s: its colour is %s, so no tag is read in it", path, form)
+                when, colour = np.inf, None
+            due = when < time + _STEP_S / 2 and time - given >= _COLOUR_S
+            given = time if due else given
+            yield time, depth, _bgr(colour) if due else None
 
 
-def _bgr(path: Path, frame: Any) -> Image:
-    form = frame.profile.format().name
-    if form not in _TO_BGR:
-        raise UnreadableFileError(path, f"its colour is {form}; record one of {', '.join(_TO_BGR)}")
+def _bgr(frame: Any) -> Image:
     size = frame.profile.as_video_stream_profile()
     pixels = np.array(frame.get_data()).view(np.uint8).reshape(size.height(), size.width(), -1)
-    return cv2.cvtColor(pixels, _TO_BGR[form])
+    return cv2.cvtColor(pixels, _TO_BGR[frame.profile.format().name])
 
 
 def _timed(path: Path, stream: str, named_start: float | None) -> Generator[tuple[float, Any]]:

@@ -32,6 +32,8 @@ def agreement(visits: Sequence[Decided]) -> tuple[int, int]:
 
 def audit(learning: Learning) -> dict[str, date]:
     """Mend the gallery. Gives each animal whose profile went back, and the day it went back to."""
+    if not any(visit.decision.cause == "disagreement" for visit in learning.recent(0)):
+        return {}
     disputes = defaultdict(list)
     for visit in learning.recent(_MEMORY_DAYS):
         said = visit.claims

@@ -23,6 +23,9 @@ def enrol_by_tag(learning: Learning, doubted: Mapping[str, date]) -> set[tuple[i
     before the day on which it was has no say.
     """
     gallery = learning.gallery
+    today = (visit.claims.tag for visit in learning.recent(0))
+    if not doubted and all(tag is None or tag in gallery.animals for tag in today):
+        return set()
     tagged = [
         visit
         for visit in learning.recent()
@@ -33,10 +36,6 @@ def enrol_by_tag(learning: Learning, doubted: Mapping[str, date]) -> set[tuple[i
         and visit.decision.cause in (None, "outvoted")
         and learning.today.may_teach(visit.encounter)
     ][-_MOST_VISITS:]
-    if not any(
-        v.claims.tag and (doubted or learning.calendar.day_of(v) == learning.day) for v in tagged
-    ):
-        return set()
     pool = [(v, back) for v in tagged if (back := back_of(learning.barn, v)) is not None]
     if not (lessons := [(visit.claims.tag, back) for visit, back in pool if visit.claims.tag]):
         return set()

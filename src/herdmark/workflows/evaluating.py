@@ -170,7 +170,7 @@ def _scratch_barn(backbone: Backbone, settings: str) -> Iterator[Barn]:
 
 
 def _unlabelled(shots: Iterable[Shot], truth: list[Record], gap_s: float) -> Iterator[Shot]:
-    """The shots without their folders' names, which go to `truth`."""
+    """The shots without their tags, and without their folders' names, which go to `truth`."""
     for shot in shots:
         last = truth[-1] if truth else None
         if (
@@ -181,7 +181,7 @@ def _unlabelled(shots: Iterable[Shot], truth: list[Record], gap_s: float) -> Ite
             truth[-1] = replace(last, end=shot.time)
         elif shot.animal:
             truth.append(Record(shot.station, shot.time, shot.time, shot.animal))
-        yield replace(shot, animal=None)
+        yield replace(shot, animal=None, tags=None)
 
 
 def _table(barn: Barn, truth: Truth, sample: _Sample) -> list[Row]:
