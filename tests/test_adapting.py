@@ -15,10 +15,16 @@ from extras import needed
 needed("torch")
 
 import herdmark
+from herdmark.core.datasets import Labelled
 from herdmark.formats.video_file import VideoWriter
 from herdmark.networks.runtime import WEIGHTS
 from herdmark.synth.pen_video import PenVideo
+from herdmark.tags.crops import strip
+from herdmark.tags.spelling import spell
+from herdmark.tags.verdict import likeliest
 from herdmark.training import fitting
+from herdmark.training.real_tags import Labeller
+from herdmark.training.splicing import Splicer
 from herdmark.training.trial import Showing, Trial
 from herdmark.workflows.datasets import load_dataset
 from herdmark.workflows.own_examples import write_own_examples
@@ -70,6 +76,23 @@ def test_each_stage_trains_and_its_export_runs(stage, networks, monkeypatch, sce
 )
 def test_a_model_must_gain_and_lose_nothing_else(new, better):
     assert Trial(Showing({}, 0.8, 0.7, 100), Showing({}, *new)).better == better
+
+
+@pytest.mark.parametrize("label", ["007", "7"])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_labelled_number_is_found_and_spliced_into_others(label, mirrored, scene, tmp_path):
+    cv2.imwrite(tmp_path / "a.png", scene[0][:, :: -1 if mirrored else 1])
+    labeller = Labeller(
+        {name: WEIGHTS / f"{name}.onnx" for name in ("finder", "aligner", "reader")}
+    )
+    photos = labeller.digits(Labelled(tmp_path / "a.png", numbers=(label, "4725", "3141"))).photos
+    assert [photo.number for photo in photos] == ["007", "4725"]
+    rng, reader = np.random.default_rng(0), herdmark.Pipeline().reader
+    splicer = Splicer(photos, reader)
+    spliced = [splicer.renumbered(rng, photos[1]) for _ in range(12)]
+    columns = reader.model(np.stack([strip(photo.image, photo.line) for photo in spliced]))[0]
+    assert [likeliest(spell(np.exp(own)))[0] for own in columns] == [p.number for p in spliced]
+    assert len({photo.number for photo in spliced}) > 6
 
 
 def test_a_better_model_is_installed_used_and_can_be_undone(command, odd_pigs, tmp_path):

@@ -57,8 +57,8 @@ class Labeller:
         poses = self._aligner.align(grey, [*spots, whole_picture(grey)])
         poses.sort(key=lambda pose: -pose.spot.confidence)
         photos = []
-        for number in one.numbers:
-            pose = placed(grey, number, poses[: 2 + 4 * len(one.numbers)], self._reader)
+        for label in one.numbers:
+            pose, number = placed(grey, label, poses[: 2 + 4 * len(one.numbers)], self._reader)
             if pose:
                 poses = [other for other in poses if not _near(other.spot, pose.spot)]
             elif len(one.boxes):

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 import cv2
 
 from herdmark.core.arrays import Image
+from herdmark.core.tags import READ_CONFIDENCE
 from herdmark.core.tracks import Sighting
+from herdmark.store.pictures import Picture
 from herdmark.tags.sighting import portrait_jpeg, sighting_of
 from herdmark.tags.verdict import likeliest, weigh
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 Tags = tuple[Sequence[Sighting], bytes | None]
 """All that a picture shows, and a JPEG of the clearest."""
+_CROP_S = 30
 
 
 def tags_in(load: Callable[[], Image], pipeline: "Pipeline") -> Tags:
@@ -24,3 +27,16 @@ def tags_in(load: Callable[[], Image], pipeline: "Pipeline") -> Tags:
     found = pipeline.tags(grey, pipeline.finder.find(grey))
     clearest = max(found, key=lambda tag: likeliest(weigh(tag[1], 0)[0])[1], default=None)
     return [sighting_of(image, *tag) for tag in found], clearest and portrait_jpeg(image, *clearest)
+
+
+def thinned(pictures: Sequence[Picture]) -> list[Picture]:
+    """Only the clearest of each number keeps its crop, in each half minute."""
+    best: dict[tuple[float, str | None], tuple[float, int]] = {}
+    for place, picture in enumerate(pictures):
+        reads = [likeliest(weigh(tag.readings, 0)[0]) for tag in picture.tags]
+        number, confidence = max(reads, key=lambda read: read[1], default=("", 0))
+        if confidence >= READ_CONFIDENCE:
+            slot = picture.time // _CROP_S, number
+            best[slot] = max(best.get(slot, (0, 0)), (confidence, place))
+    kept = {place for _, place in best.values()}
+    return [p if place in kept else p._replace(crop=None) for place, p in enumerate(pictures)]

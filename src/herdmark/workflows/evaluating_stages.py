@@ -8,6 +8,7 @@ from herdmark.core.datasets import Labelled
 from herdmark.core.scores import StageScore
 from herdmark.formats.settings_file import load_settings
 from herdmark.formats.text_table import figures_text
+from herdmark.metrics.digits import NO_DIGIT
 from herdmark.synth.lighting import CHANGES
 from herdmark.workflows.datasets import for_testing, load_dataset
 from herdmark.workflows.models import barn_pipeline
@@ -50,6 +51,12 @@ def evaluate(
     for name, change in list(CHANGES.items())[: None if lighting else 1]:
         log.info("scoring %d pictures: %s", len(labelled), name.lower())
         scores[name] = Scorer(pipeline, labelled, change).score(stage)
+    confusions, numbers = (
+        scores["As given"].confusions,
+        (n for one in labelled for n in one.numbers),
+    )
+    if confusions is not None and confusions[NO_DIGIT, 0] > 1 and all(n[0] != "0" for n in numbers):
+        log.warning("zeros are read that no label has; a spreadsheet may have dropped leading ones")
     evaluation = Evaluation(len(labelled), part, pipeline.weights(), scores)
     if out is not None:
         _plot(evaluation, Path(out), stage)

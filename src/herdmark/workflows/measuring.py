@@ -1,6 +1,5 @@
 """From depth frames to encounters and tags. This is the costly part, and it needs no barn."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,14 +12,13 @@ from herdmark.core.errors import UnreadableFileError
 from herdmark.core.visits import Encounter
 from herdmark.store.decisions import UNTIMED
 from herdmark.store.pictures import Picture
+from herdmark.workflows.colour_tags import thinned
 from herdmark.workflows.shots import Shot
 
 BATCH = 32
 CLIPPED = 0.3
 """A frame is passed over if this share of its middle is too near for the camera to measure."""
 _SOMETHING_NEAR = 0.15
-_CROP_S = 20
-"""A picture of a tag is kept no more often than this."""
 
 
 @dataclass
@@ -62,7 +60,6 @@ def batches(shots: Iterable[Shot], gap_s: float) -> Iterator[list[Shot]]:
 def measure(shots: Sequence[Shot], backbone: Backbone, gap_s: float) -> Measured:
     measured = Measured()
     presences: list[list[tuple[float, Array | None]]] = []
-    cropped_at = -math.inf
     for shot in shots:
         try:
             present, look = (True, None) if shot.measured else looked_at(shot.load(), backbone)
@@ -73,12 +70,12 @@ def measure(shots: Sequence[Shot], backbone: Backbone, gap_s: float) -> Measured
                         presences.append([])
                     presences[-1].append((shot.time, look))
             if shot.tags:
-                tags, crop = shot.tags() if present else ((), None)
-                crop = crop if shot.time - cropped_at >= _CROP_S else None
-                cropped_at = shot.time if crop else cropped_at
-                measured.pictures.append(Picture(*shot.key, tags, crop))
+                measured.pictures.append(
+                    Picture(*shot.key, *(shot.tags() if present else ((), None)))
+                )
         except UnreadableFileError as error:
             measured.failures.append(error)
+    measured.pictures = thinned(measured.pictures)
     # Frames with no time have no order in which one animal could follow another.
     whole = shots[0].station == UNTIMED
     for presence in presences:
