@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -182,6 +183,15 @@ def test_a_named_tracks_hard_frames_are_free_examples(tracked, tmp_path):
     sure = [(true, tag.number) for true, tags in reads for tag in tags if tag.confidence > 0.9]
     assert 3 < len(sure) < 0.8 * len(examples) and all(true == read for true, read in sure)
     assert "model-labelled" in str(herdmark.train("digits", None, tracked, steps=2))
+
+
+def test_a_correction_relabels_its_tracks_examples(tracked, tmp_path):
+    barn = shutil.copytree(tracked, tmp_path / "barn")
+    for track in {row.track for row in herdmark.stored_positions(barn) if row.animal == "47"}:
+        herdmark.correct(barn, track, "41")
+    examples = load_dataset(write_own_examples(barn, tmp_path / "examples"), "digits")
+    numbers = {one.numbers[0] for one in examples}
+    assert "41" in numbers and "47" not in numbers
 
 
 def test_the_exported_frames_are_prelabelled_and_can_be_trained_on(command, tracked, tmp_path):

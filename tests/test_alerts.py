@@ -77,6 +77,18 @@ def test_a_lost_tag_is_noticed_within_four_days_and_once(seed, tmp_path):
     assert (kind, [animal]) == ("tag_lost", list(lost)) and on(3) <= when <= on(6)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_clocks_that_were_never_set_raise_no_false_alert(seed, tmp_path):
+    visits, lost = herd(seed=seed, lost_tags=1 / 9, lost_after=2)
+    offsets = FeederBarn(replace(PLAN, seed=seed)).offsets
+
+    def unset(e):
+        return replace(e, start=e.start - offsets[e.station], end=e.end - offsets[e.station])
+
+    found = alerts(tmp_path, [replace(v, encounter=unset(v.encounter)) for v in visits])
+    assert [row[:2] for row in found] == [("tag_lost", *lost)]
+
+
 def test_a_tag_that_was_never_read_is_not_lost(visits, tmp_path):
     unread = Claims(pictured=True)
     assert not alerts(

@@ -101,6 +101,19 @@ def test_a_colour_frame_is_known_by_its_stem(depth, colour, tmp_path):
     assert ColourFrames().beside(str(tmp_path), depth) == colour
 
 
+def test_a_clock_that_was_never_set_is_not_held_to_the_rosters_dates(
+    folder, tagged, named, tmp_path
+):
+    frames = shutil.copytree(folder / "frames", tmp_path / "frames")
+    for file in list(frames.glob("Camera*")):
+        file.rename(file.with_name(file.name.replace("2026", "1970")))
+    (tmp_path / "r.csv").write_text(
+        "tag,from\n" + "".join(f"{sow},2026-01-01\n" for sow in tagged.sows)
+    )
+    herdmark.visits(frames, tmp_path / "b", roster=tmp_path / "r.csv")
+    assert [row[2:] for row in outcome(tmp_path / "b")] == [row[2:] for row in outcome(named)]
+
+
 def test_a_mirroring_camera_is_worked_out(folder, tagged, tmp_path):
     frames = shutil.copytree(folder / "frames", tmp_path / "frames")
     for file in frames.glob("*.jpg"):

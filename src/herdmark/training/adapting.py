@@ -114,6 +114,7 @@ def _fit(
 ) -> dict[str, Path]:
     syllabuses, curves, trained = SYLLABUSES[stage], {}, dict[str, Path]()
     effort = min((steps or math.inf) / max(s.steps for s in syllabuses.values()), (minutes or 1), 1)
+    log.info("preparing them, and drawing the pictures to mix in")
     batches = lessons(np.random.default_rng(0), stage, taught, files, effort)
     seconds = 60 * (minutes or (math.inf if steps else MINUTES)) / len(syllabuses)
     for name, syllabus in syllabuses.items():

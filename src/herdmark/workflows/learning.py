@@ -33,10 +33,10 @@ class Learning:
         """The stored visits, today's among them."""
         return self.barn.decisions.between(self.day - timedelta(days), self.day)
 
-    def lessons(self, visits: Iterable[Decided], name: str | None = None) -> list[Lesson]:
-        """Of stored visits, under `name` or else their own."""
+    def lessons(self, visits: Iterable[Decided]) -> list[Lesson]:
+        """The names and backs of stored visits."""
         return [
-            (name or visit.decision.animal or "", back)
+            (visit.decision.animal or "", back)
             for visit in visits
             if (back := back_of(self.barn, visit)) is not None
         ]

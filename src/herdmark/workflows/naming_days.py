@@ -100,7 +100,7 @@ class Day:
         if back and taught and not (back.sure and back.animal != claimed):
             back = None  # it would only repeat what it was told
         elif back and not back.sure and not back.chances and tag:
-            back = None
+            back = None  # it gives no chances to weigh against the tag's
         claims = Claims(
             number if tag and tag.sure else None,
             tag.animal if tag and tag.sure else None,
