@@ -65,7 +65,7 @@ def ranked(pictures: Sequence[Matched]) -> tuple[Array, Array, Array, Array]:
 def score_boxes(pictures: Sequence[Matched]) -> BoxScore:
     confidences, classes, hits, truth = ranked(pictures)
     if not len(confidences) or not len(truth):
-        return BoxScore(0, 0, 0, 0, 0)
+        return BoxScore(0.0, 0.0, 0.0, 0.0, 0.0)
     precisions = np.array(
         [
             [

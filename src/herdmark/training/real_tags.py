@@ -24,8 +24,8 @@ from herdmark.tags.finder import OnnxTagFinder
 from herdmark.tags.reader import OnnxDigitReader
 from herdmark.training.mining import around
 from herdmark.training.real_numbers import boxed_line, placed
+from herdmark.workflows.bench import crop_poses, picture_of, whole_picture
 from herdmark.workflows.pipeline import Pipeline
-from herdmark.workflows.scoring import crop_poses, picture_of, whole_picture
 
 _SIZES_PX = 12, 38
 """The tags that the finder sees at one scale."""

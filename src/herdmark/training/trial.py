@@ -9,8 +9,9 @@ from herdmark.core.datasets import Labelled, Stage
 from herdmark.core.tags import READ_CONFIDENCE
 from herdmark.formats.text_table import figures_text
 from herdmark.synth.lighting import CHANGES
+from herdmark.workflows.bench import Bench
 from herdmark.workflows.pipeline import Pipeline
-from herdmark.workflows.scoring import Scorer
+from herdmark.workflows.scoring import SCORERS
 
 _SLACK = 0.02
 """By how much a model that is better on the whole may be worse as given, or read fewer numbers."""
@@ -51,11 +52,11 @@ def try_out(stage: Stage, held: Sequence[Labelled], present: Pipeline, new: Pipe
 
 
 def _showing(stage: Stage, held: Sequence[Labelled], pipeline: Pipeline) -> Showing:
-    scorers = [Scorer(pipeline, held, change) for change in CHANGES.values()]
-    scores = [scorer.score(stage) for scorer in scorers]
+    benches = [Bench(pipeline, held, change) for change in CHANGES.values()]
+    scores = [SCORERS[stage](bench) for bench in benches]
     merit, reads = float(np.mean([score.merit for score in scores])), 0
     figures = {**scores[0].figures, "Merit": merit}
     if stage in ("tags", "pins"):
-        sure = (scorer.score("ids").confidences >= READ_CONFIDENCE for scorer in scorers)
+        sure = (SCORERS["ids"](bench).confidences >= READ_CONFIDENCE for bench in benches)
         figures["Numbers read"] = reads = int(sum(own.sum() for own in sure))
     return Showing(figures, scores[0].merit, merit, reads)

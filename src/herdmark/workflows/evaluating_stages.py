@@ -10,9 +10,10 @@ from herdmark.formats.settings_file import load_settings
 from herdmark.formats.text_table import figures_text
 from herdmark.metrics.digits import NO_DIGIT
 from herdmark.synth.lighting import CHANGES
+from herdmark.workflows.bench import Bench, picture_of
 from herdmark.workflows.datasets import for_testing, load_dataset
 from herdmark.workflows.models import barn_pipeline
-from herdmark.workflows.scoring import Scorer, Task, picture_of
+from herdmark.workflows.scoring import SCORERS, Task
 from herdmark.workflows.watching import PathLike
 
 log = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ def evaluate(
     scores = {}
     for name, change in list(CHANGES.items())[: None if lighting else 1]:
         log.info("scoring %d pictures: %s", len(labelled), name.lower())
-        scores[name] = Scorer(pipeline, labelled, change).score(stage)
+        scores[name] = SCORERS[stage](Bench(pipeline, labelled, change))
     confusions, numbers = (
         scores["As given"].confusions,
         (n for one in labelled for n in one.numbers),

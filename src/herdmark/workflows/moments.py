@@ -48,6 +48,8 @@ class Moment:
 def moments(barn: Barn) -> list[Moment]:
     """An even sample, in order, of those whose video is still there."""
     videos = [v for camera in barn.videos.cameras() for v in barn.videos.of(camera)]
+    if not videos:
+        raise HerdmarkError(f"{barn.folder}: it holds no video yet; `herdmark track` adds some")
     sources = {video: barn.videos.source(video) for video in videos}
     there = [
         v for v, path in sources.items() if path.is_file() and path.suffix.lower() not in BOXES
