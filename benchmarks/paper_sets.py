@@ -7,11 +7,10 @@ import sys
 from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from herdmark.formats.yolo_labels import write_yolo
-from herdmark.synth.floors import floor
+from herdmark.synth.floors import grey_floors
 from herdmark.synth.paper_sets import digit_crops, pin_crops
 from herdmark.training.fonts import UNSEEN, font_typefaces
 
@@ -20,7 +19,7 @@ EACH = 1000
 
 def main(folder: Path) -> None:
     rng, typefaces = np.random.default_rng(0), font_typefaces(UNSEEN)
-    floors = [cv2.cvtColor(floor(rng, 384, 300), cv2.COLOR_BGR2GRAY) for _ in range(40)]
+    floors = grey_floors(rng)
     for name, crops in (("pins", pin_crops), ("digits", digit_crops)):
         for place, example in enumerate(islice(crops(rng, typefaces, floors), EACH)):
             write_yolo(folder / name, f"{place:04}", *example)

@@ -7,12 +7,11 @@ cannot be read by anyone. Each picture goes through the finder, the aligner and 
 import math
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
 import herdmark
 from herdmark.synth.chance import pick
-from herdmark.synth.floors import floor
+from herdmark.synth.floors import grey_floors
 from herdmark.synth.tag_faces import tag_face
 from herdmark.synth.tag_photos import tag_photo
 from herdmark.training.fonts import UNSEEN, font_typefaces
@@ -28,7 +27,7 @@ class NoPigs:
 
 def main() -> None:
     rng, typefaces = np.random.default_rng(10_99), font_typefaces(UNSEEN)
-    floors = [cv2.cvtColor(floor(rng, 384, 300), cv2.COLOR_BGR2GRAY) for _ in range(40)]
+    floors = grey_floors(rng)
     options = {"mirrored": False, "min_confidence": 0, "pipeline": herdmark.Pipeline(pigs=NoPigs())}
     numbers, results = [str(n) for n in range(10, 100)] * EACH, {"none": [], "10-99": []}
     for number in numbers:

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from herdmark.core.datasets import Labelled, split_in
 from herdmark.core.tags import MAX_DIGITS
 from herdmark.formats.sheets import identifier, read_rows
+from herdmark.formats.tables import write_rows
 
 NAME = "numbers.csv"
 _COLUMNS = {"file": ("file", "filename", "image", "picture"), "number": ("number", "tag", "id")}
@@ -44,3 +45,7 @@ def load_numbers(
         Labelled(path, numbers=tuple(own), split=split_in(str(path.parent.relative_to(root))))
         for path, own in numbers.items()
     ]
+
+
+def write_numbers(folder: Path, rows: Iterable[tuple[str, str]]) -> None:
+    write_rows(rows, dict.fromkeys(_COLUMNS, str), folder / NAME)

@@ -39,7 +39,7 @@ def load_roster(path: Path, *, any_tag: bool = False) -> list[RosterEntry]:
 def _entry(where: str, row: Row, days: dict[str, date], any_tag: bool) -> RosterEntry:
     cells = row.cells
     tag = identifier(cells.get("tag", ""))
-    if not re.fullmatch(".+" if any_tag else f"[0-9]{{1,{MAX_DIGITS}}}", tag):
+    if not (re.fullmatch(".+", tag) if any_tag else RosterEntry(tag).readable):
         raise HerdmarkError(
             f"{where}: expected a tag of 1 to {MAX_DIGITS} digits, "
             f"but found {cells.get('tag', '')!r}"

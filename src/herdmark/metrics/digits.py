@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
+from herdmark.core.arrays import Array
+
 NO_DIGIT = 10
 
 
@@ -24,3 +26,9 @@ def aligned(true: str, read: str) -> Iterator[tuple[int, int]]:
 
 def edits(true: str, read: str) -> int:
     return sum(a != b for a, b in aligned(true, read))
+
+
+def tally(confusions: Array, true: str, read: str) -> None:
+    """Count each true digit (row) under what it was read as."""
+    for pair in aligned(true, read):
+        confusions[pair] += 1

@@ -1,6 +1,5 @@
 """Running an ONNX file."""
 
-import hashlib
 import os
 from collections.abc import Callable
 from functools import cache, cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from herdmark.core.arrays import Array
+from herdmark.core.digests import digest
 from herdmark.core.errors import HerdmarkError
 
 # ONNX Runtime reads this once, as it is imported.
@@ -21,7 +21,7 @@ WEIGHTS = Path(__file__).parent / "weights"
 @cache
 def shipped_digest() -> str:
     files = sorted(WEIGHTS.glob("*.onnx"))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+    return digest(b"".join(file.read_bytes() for file in files))
 
 
 class OnnxModel:
@@ -43,7 +43,7 @@ class OnnxModel:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.path.read_bytes()).hexdigest()[:12]
+        return digest(self.path.read_bytes())
 
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
         """Another process loads the file for itself, once."""

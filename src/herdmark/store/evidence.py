@@ -26,9 +26,7 @@ class Evidence:
 
     def reopen(self, time: float = -math.inf, station: str = "") -> None:
         """Have everything decided again from `time`, on the clock of `station` if one is given."""
-        self.decided_until(
-            min(self.undecided_from, time + self.clocks().get(station, Clock()).offset_s)
-        )
+        self.decided_until(min(self.undecided_from, time + self.offset_s(station)))
 
     def is_empty(self) -> bool:
         return not self._db.execute(
@@ -110,6 +108,9 @@ class Evidence:
         return {
             station: Clock(*rest) for station, *rest in self._db.execute("SELECT * FROM clocks")
         }
+
+    def offset_s(self, station: str) -> float:
+        return self.clocks().get(station, Clock()).offset_s
 
     def set_clocks(self, clocks: Mapping[str, Clock]) -> None:
         before = self.clocks()

@@ -1,10 +1,11 @@
 """The versions of a barn's gallery: at most one standing for each day, and those it replaced."""
 
-import hashlib
 import json
 import sqlite3
 from dataclasses import dataclass
 from datetime import date
+
+from herdmark.core.digests import digest
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,6 @@ class Version:
     """current, earlier, or replaced by deciding its day again."""
     statements: list[int]
     """Those of people that stood when it was made."""
-
-
-def digest(saved: bytes) -> str:
-    return hashlib.sha256(saved).hexdigest()[:12]
 
 
 class Galleries:

@@ -43,6 +43,10 @@ class Videos:
         )
         return [Video(*row) for row in self._db.execute(query, (camera, start, end))]
 
+    def every(self) -> list[Video]:
+        """In order of camera and time."""
+        return [video for camera in self.cameras() for video in self.of(camera)]
+
     def add(self, video: Video, fingerprint: str, version: str, weights: str) -> Video:
         self._forget_failure(video.file)
         (key,) = self._db.execute(

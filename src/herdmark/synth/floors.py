@@ -85,3 +85,8 @@ def slots(rng: Rng, side_px: int, pig_px: float) -> Image:
     stagger = (along // pitch % 2) * length * pick(rng, [0, 0, 0.5])
     open_part = (along[:, None] + stagger) % length < length * u(0.6, 0.95)
     return np.asarray(gaps * open_part, np.float32)
+
+
+def grey_floors(rng: Rng) -> list[Image]:
+    """Backdrops for the tags on which the reader is measured."""
+    return [cv2.cvtColor(floor(rng, 384, 300), cv2.COLOR_BGR2GRAY) for _ in range(40)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from herdmark.core.odds import clamp, discounted, log_odds
 from herdmark.core.tags import Reading
-from herdmark.tags.verdict import likeliest, weigh
+from herdmark.tags.verdict import best_number, likeliest
 
 _PRIOR = -0.7
 _LEGIBLE = 0.8
@@ -66,7 +66,7 @@ class Mirroring:
 
 def _vote(readings: Sequence[Reading]) -> tuple[str, float]:
     """A tag's likeliest number, and its log-odds of being mirrored. 1, 88 and 101 cannot tell."""
-    number, _ = likeliest(weigh(readings, 0)[0])
+    number, _ = best_number(readings)
     legible = sum(reading.weight * likeliest(reading.numbers)[1] for reading in readings)
     if legible < _LEGIBLE or (number == number[::-1] and set(number) <= set("018")):
         return "", 0.0

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from herdmark.core.tags import Reading, Spot, TagPose
-from herdmark.tags.verdict import likeliest, weigh
+from herdmark.tags.verdict import best_number
 
 ReadPose = tuple[TagPose, tuple[Reading, ...]]
 _PLAINLY_A_TAG = 0.98
@@ -29,9 +29,7 @@ def distinct(spots: Sequence[Spot]) -> list[int]:
 
 def one_for_each_tag(rivals: Sequence[ReadPose]) -> list[ReadPose]:
     """Keep the pose that reads best, but never a piece of a tag, which gives part of a number."""
-    scored = [
-        (*likeliest(weigh(readings, 0)[0]), pose, readings) for pose, readings in rivals if readings
-    ]
+    scored = [(*best_number(readings), pose, readings) for pose, readings in rivals if readings]
     # An ear around a tag can pass for a larger tag of one or two digits, but hardly of more.
     wholes = [
         (len(n), pose.spot)
@@ -60,7 +58,7 @@ def one_for_each_tag(rivals: Sequence[ReadPose]) -> list[ReadPose]:
 
 def _spells_a_number(readings: tuple[Reading, ...]) -> bool:
     """Under either kind of camera, since which it is may not be known yet."""
-    return any(likeliest(weigh(readings, odds)[0])[1] >= 0.7 for odds in (-math.inf, math.inf))
+    return any(best_number(readings, odds)[1] >= 0.7 for odds in (-math.inf, math.inf))
 
 
 def _overlap(a: Spot, b: Spot) -> bool:

@@ -61,7 +61,7 @@ def wary_of_turning(readings: Sequence[Reading]) -> tuple[Reading, ...]:
     A pin or a neck gives strong evidence. Anything weaker comes from quirks of the typeface, which
     differ from one maker to the next.
     """
-    number, _ = likeliest(weigh(readings, 0)[0])
+    number, _ = best_number(readings)
     down = sum(reading.weight for reading in readings if reading.upside_down)
     turned = number[::-1].translate(str.maketrans("69", "96"))
     if set(number) - _REVERSIBLE or turned == number or not 1e-6 < down < 1 - 1e-6:
@@ -69,6 +69,11 @@ def wary_of_turning(readings: Sequence[Reading]) -> tuple[Reading, ...]:
     wary = chance(discounted(log_odds(down), _SLIGHT))
     scales = (1 - wary) / (1 - down), wary / down
     return tuple(replace(r, weight=r.weight * scales[r.upside_down]) for r in readings)
+
+
+def best_number(readings: Sequence[Reading], mirror_log_odds: float = 0) -> tuple[str, float]:
+    """The likeliest, and its chance. By default nothing is known of the camera."""
+    return likeliest(weigh(readings, mirror_log_odds)[0])
 
 
 def likeliest(numbers: Mapping[str, float]) -> tuple[str, float]:

@@ -10,12 +10,12 @@ import numpy as np
 import torch
 
 from herdmark.core.datasets import Labelled, Stage
+from herdmark.core.digests import digest
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.ordering import spread
 from herdmark.formats.plots import plot_losses
 from herdmark.formats.settings_file import load_settings
 from herdmark.networks.runtime import WEIGHTS
-from herdmark.store.galleries import digest
 from herdmark.store.models import Models
 from herdmark.training.export import export, restore
 from herdmark.training.fitting import Course, fit
@@ -80,9 +80,7 @@ def train(
         "read" if dataset is None or (folder / "barn.sqlite").exists() else "create",
         backs=False,
     ) as opened:
-        tracked = [
-            (v.key, v.reels) for camera in opened.videos.cameras() for v in opened.videos.of(camera)
-        ]
+        tracked = [(v.key, v.reels) for v in opened.videos.every()]
     models = Models(folder)
     # A network keeps what other stages taught it, and with no labels, what labels did.
     files = {name: WEIGHTS / f"{name}.onnx" for name in RECIPES} | models.in_force(

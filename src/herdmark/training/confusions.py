@@ -8,12 +8,11 @@ import json
 import math
 from collections import Counter
 
-import cv2
 import numpy as np
 
 from herdmark.core.arrays import Array
 from herdmark.synth.chance import pick
-from herdmark.synth.floors import floor
+from herdmark.synth.floors import grey_floors
 from herdmark.synth.tag_faces import tag_face
 from herdmark.synth.tag_photos import tag_photo
 from herdmark.tags.confusions import MEASURED, VIEWS, other_ways
@@ -27,7 +26,7 @@ _TAGS, _LEGIBLE = 30_000, 0.5
 
 def measure(count: int) -> dict[str, object]:
     rng, typefaces, pipeline = np.random.default_rng(0), font_typefaces(UNSEEN), Pipeline()
-    floors = [cv2.cvtColor(floor(rng, 384, 300), cv2.COLOR_BGR2GRAY) for _ in range(40)]
+    floors = grey_floors(rng)
 
     def read(seed: int) -> tuple[str, dict[str, float]]:
         rng = np.random.default_rng([1, seed])

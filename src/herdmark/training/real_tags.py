@@ -24,7 +24,7 @@ from herdmark.tags.finder import OnnxTagFinder
 from herdmark.tags.reader import OnnxDigitReader
 from herdmark.training.mining import around
 from herdmark.training.real_numbers import boxed_line, placed
-from herdmark.workflows.bench import crop_poses, picture_of, whole_picture
+from herdmark.workflows.bench import crop_poses, picture_of, turn_to_pin, whole_picture
 from herdmark.workflows.pipeline import Pipeline
 
 _SIZES_PX = 12, 38
@@ -75,8 +75,7 @@ class Labeller:
             return RealTags()
         pin = (boxes[0, :2] + boxes[0, 2:]) / 2
         pose = crop_poses(Pipeline(finder=self._finder, aligner=self._aligner), grey)[0]
-        (x, y), (true_x, true_y) = -pose.line[:, 1], pin - np.array(grey.shape[::-1]) / 2
-        turn = math.atan2(x * true_y - y * true_x, x * true_x + y * true_y)
+        turn = turn_to_pin(-pose.line[:, 1], pin, np.array(grey.shape[::-1]))
         line, centre = pose.line, np.outer((pose.spot.x, pose.spot.y), (0, 0, 1))
         if abs(turn) > math.pi - _ASKEW:  # the number is found, and only which way is up is not
             line = line * (-1, -1, 1)

@@ -6,7 +6,7 @@ those that it explains.
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 
@@ -19,8 +19,7 @@ from herdmark.core.times import UNDATED_UNTIL, day_of, day_start, duration, mome
 from herdmark.core.visits import Alert, AlertKind, Decided
 from herdmark.store.decisions import UNTIMED
 from herdmark.workflows.barn import Barn, open_barn
-from herdmark.workflows.calendar import Calendar
-from herdmark.workflows.feeding_days import feeding_days
+from herdmark.workflows.feeding_days import FeedingDays, feeding_days
 from herdmark.workflows.strangers import REPEATED, number_of, strangers_of
 from herdmark.workflows.watching import PathLike
 
@@ -45,18 +44,23 @@ def alerts_of(barn: Barn) -> list[Alert]:
     visits = [visit for visit in barn.decisions.between() if visit.encounter.station != UNTIMED]
     dated = [visit for visit in visits if visit.encounter.start > UNDATED_UNTIL]
     undated = visits[: len(visits) - len(dated)]
-    alerts = [*_strangers(barn), *_conflicts(barn, visits)]
+    strangers = strangers_of(barn)
+    alerts = [*_strangers(barn, strangers), *_conflicts(barn, visits)]
     for own in filter(None, (dated, undated)):
-        alerts += _of_absences(barn, own)
+        alerts += _of_absences(barn, own, strangers)
     return sorted(
         alerts, key=lambda a: (a.time.timestamp(), a.kind, a.animal or "", a.station or "")
     )
 
 
-def _of_absences(barn: Barn, visits: Sequence[Decided]) -> Iterator[Alert]:
+def _of_absences(
+    barn: Barn, visits: Sequence[Decided], strangers: Collection[str]
+) -> Iterator[Alert]:
     """Those that rest on something not being seen, and so need the sensors to be working."""
     stations = {visit.encounter.station for visit in visits}
-    now = max(barn.evidence.last_frame(station) + barn.offset_s(station) for station in stations)
+    now = max(
+        barn.evidence.last_frame(station) + barn.evidence.offset_s(station) for station in stations
+    )
     ends = dict.fromkeys(
         stations, now - _UNSET_CLOCKS_S * (now < UNDATED_UNTIL and len(stations) > 1)
     )
@@ -65,7 +69,7 @@ def _of_absences(barn: Barn, visits: Sequence[Decided]) -> Iterator[Alert]:
             ends[station] = min(ends[station], day_start(last, barn.zone))
 
     def recording(station: str, start: float, end: float) -> bool:
-        offset = barn.offset_s(station)
+        offset = barn.evidence.offset_s(station)
         frames = barn.evidence.frames_between(station, start - offset, end - offset)
         times = [start - offset, *sorted(time for time, _ in frames), end - offset]
         return bool(np.diff(times).max() < _RECORDING_S)
@@ -76,7 +80,7 @@ def _of_absences(barn: Barn, visits: Sequence[Decided]) -> Iterator[Alert]:
         message = f"{since}, {_FAULTS[outage.fault]}"
         yield _alert(barn, outage.start, "sensor_down", None, outage.station, message)
     yield from _lost_tags(barn, visits, down)
-    yield from _feeding(barn, visits, down, now)
+    yield from _feeding(barn, feeding_days(barn, visits, down, strangers, now), now)
 
 
 def _lost_tags(barn: Barn, visits: Sequence[Decided], down: Sequence[Outage]) -> Iterator[Alert]:
@@ -95,10 +99,7 @@ def _lost_tags(barn: Barn, visits: Sequence[Decided], down: Sequence[Outage]) ->
         yield _alert(barn, lost.noticed.encounter.end, "tag_lost", lost.animal, None, message)
 
 
-def _feeding(
-    barn: Barn, visits: Sequence[Decided], down: Sequence[Outage], now: float
-) -> Iterator[Alert]:
-    fed = feeding_days(Calendar(barn), visits, down, now)
+def _feeding(barn: Barn, fed: FeedingDays, now: float) -> Iterator[Alert]:
     ends = [min(day_start(day + timedelta(1), barn.zone) - 1, now) for day in fed.days]
     spreads = herd_spread(fed.seconds), herd_spread(fed.kilograms)
     for animal, seconds, kilograms in zip(fed.animals, fed.seconds, fed.kilograms, strict=True):
@@ -117,8 +118,8 @@ def _feeding(
             yield _alert(barn, ends[drop.day], "feeding_dropped", animal, None, message)
 
 
-def _strangers(barn: Barn) -> Iterator[Alert]:
-    for name, own in strangers_of(barn).items():
+def _strangers(barn: Barn, strangers: Mapping[str, list[Decided]]) -> Iterator[Alert]:
+    for name, own in strangers.items():
         tag = f", and her tag reads {number}" if (number := number_of(own)) else ""
         message = (
             f"an unknown back has come {len(own)} times{tag}; to name her: "

@@ -15,7 +15,6 @@ from tzlocal import get_localzone_name
 from herdmark.backs.surface import SurfaceBackbone
 from herdmark.core.backbone import Backbone, Gallery
 from herdmark.core.errors import HerdmarkError
-from herdmark.core.visits import Clock
 from herdmark.formats.settings_file import Settings, load_settings
 from herdmark.store.clips import Clips
 from herdmark.store.corrections import Corrections
@@ -47,9 +46,6 @@ class Barn:
         own = output and output.resolve().parent == self.folder.resolve()
         if output and own and output.name.startswith(("barn.sqlite", "barn.toml")):
             raise HerdmarkError(f"{output}: the output would replace the barn's own file")
-
-    def offset_s(self, station: str) -> float:
-        return self.evidence.clocks().get(station, Clock()).offset_s
 
     def gallery_before(self, day: date) -> Gallery:
         return self.backbone.gallery(self.galleries.saved(self.galleries.before(day)))

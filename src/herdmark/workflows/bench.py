@@ -1,5 +1,6 @@
 """Showing labelled pictures to a pipeline's stages, under a change of lighting."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -36,6 +37,12 @@ def crop_poses(pipeline: Pipeline, grey: Image) -> list[TagPose]:
     )
     poses = pipeline.aligner.align(grey, [whole, *(s for s in own if s.size > whole.size / 2)])
     return sorted(poses, key=lambda pose: -pose.spot.confidence)
+
+
+def turn_to_pin(up: Array, pin: Array, size: Array) -> float:
+    """The radians, clockwise, from `up` to the pin as seen from the centre of a crop of `size`."""
+    (x, y), (pin_x, pin_y) = up, pin - size / 2
+    return math.atan2(x * pin_y - y * pin_x, x * pin_x + y * pin_y)
 
 
 def yolo_of(stage: object) -> Yolo | None:

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import lru_cache
 
+from herdmark.core.digests import digest
 from herdmark.core.times import SET_SINCE, day_of, day_start
 from herdmark.core.visits import Decided
 from herdmark.identity.roster import Roster
 from herdmark.store.decisions import UNTIMED
-from herdmark.store.galleries import digest
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.gathering import presences
 
@@ -24,13 +24,16 @@ class Calendar:
         self._labelled = barn.evidence.labelled_since()
         entries = self.roster.entries
         self._changes = sorted(
-            {entry.first_day for entry in entries}
+            {date.min, *(entry.first_day for entry in entries)}
             | {entry.last_day + timedelta(1) for entry in entries if entry.last_day < date.max}
         )
         self._listed = lru_cache(64)(self.roster.on)
         days = defaultdict(list)
         for station in barn.evidence.stations():
-            offset, gap_s = barn.offset_s(station), barn.settings.depth.gap_s * (station != UNTIMED)
+            offset, gap_s = (
+                barn.evidence.offset_s(station),
+                barn.settings.depth.gap_s * (station != UNTIMED),
+            )
             for start, end, keys in presences(barn.evidence.spans(station), gap_s):
                 days[day_of(start + offset, barn.zone)].append((end + offset, keys))
         self.runs: dict[date, list[tuple[float, list[int]]]] = dict(sorted(days.items()))
@@ -40,9 +43,9 @@ class Calendar:
     def listed(self, day: date, station: str | None = None) -> Roster:
         """Who may come to a station. A clock that was never set cannot be held to dates."""
         pen = None if station is None else self.barn.settings.station(station).pen
-        if day < SET_SINCE.date() or not (place := bisect_right(self._changes, day)):
-            return self._listed(None if day < SET_SINCE.date() else day, pen)
-        return self._listed(self._changes[place - 1], pen)
+        if day < SET_SINCE.date():
+            return self._listed(None, pen)
+        return self._listed(self._changes[bisect_right(self._changes, day) - 1], pen)
 
     def tags_name_themselves(self, day: date) -> bool:
         """Not beside a log or folders, which may know the same animals by other names."""

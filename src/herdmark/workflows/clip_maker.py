@@ -11,7 +11,7 @@ from herdmark.core.tags import Spot
 from herdmark.core.tracks import FRAME, PAUSE_S, Clip, Sighting
 from herdmark.identity.herd import SURE
 from herdmark.pigs.wearer import wearers
-from herdmark.tags.verdict import likeliest, weigh
+from herdmark.tags.verdict import best_number
 from herdmark.tracks.follower import Follower
 from herdmark.tracks.looks import states
 
@@ -47,7 +47,7 @@ class ClipMaker:
         boxes = [(self._boxes_before + i, round(p, 3)) for i, p in chances.items() if p > 0.02]
         x, y, size = np.divide((tag.x, tag.y, tag.size), self._frames[-1][3][[0, 1, 0]]).tolist()
         self._sightings.append(Sighting(frame, x, y, size, tag.readings, tag.plastic, tuple(boxes)))
-        number, confidence = likeliest(weigh(tag.readings, 0)[0])
+        number, confidence = best_number(tag.readings)
         run = next((int(self._runs[i]) for i, p in chances.items() if p > 0.8), None)
         if run is None or confidence < SURE:
             return None

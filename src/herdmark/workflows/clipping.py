@@ -16,7 +16,7 @@ from herdmark.sources.reels import Picture, Reel, in_new_slot
 from herdmark.sources.video import TIME_SLACK_S, Damage
 from herdmark.tags.rivals import ReadPose
 from herdmark.tags.sighting import portrait_jpeg, sighting_of
-from herdmark.tags.verdict import likeliest, weigh
+from herdmark.tags.verdict import best_number
 from herdmark.tracks.attention import MOST_FPS, Attention, has_moved
 from herdmark.tracks.floor import Polygon
 from herdmark.tracks.phantoms import without_phantoms
@@ -94,7 +94,7 @@ def watch(
         for pose, readings in _tags_in(searched, image, pipeline):
             if (run := maker.add_tag(sighting_of(image, pose, readings))) is not None:
                 attention.was_read(run)
-                if (number := likeliest(weigh(readings, 0)[0])[0]) not in cropped:
+                if (number := best_number(readings)[0]) not in cropped:
                     cropped[number] = sightings, portrait_jpeg(image, pose, readings)
             sightings += 1
     return Watched(maker.clip(end_s), cropped)

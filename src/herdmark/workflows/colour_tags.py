@@ -10,7 +10,7 @@ from herdmark.core.tags import READ_CONFIDENCE
 from herdmark.core.tracks import Sighting
 from herdmark.store.pictures import Picture
 from herdmark.tags.sighting import portrait_jpeg, sighting_of
-from herdmark.tags.verdict import likeliest, weigh
+from herdmark.tags.verdict import best_number
 
 if TYPE_CHECKING:
     from herdmark.workflows.pipeline import Pipeline
@@ -25,7 +25,7 @@ def tags_in(load: Callable[[], Image], pipeline: "Pipeline") -> Tags:
     image = load()
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     found = pipeline.tags(grey, pipeline.finder.find(grey))
-    clearest = max(found, key=lambda tag: likeliest(weigh(tag[1], 0)[0])[1], default=None)
+    clearest = max(found, key=lambda tag: best_number(tag[1])[1], default=None)
     return [sighting_of(image, *tag) for tag in found], clearest and portrait_jpeg(image, *clearest)
 
 
@@ -33,7 +33,7 @@ def thinned(pictures: Sequence[Picture]) -> list[Picture]:
     """Only the clearest of each number keeps its crop, in each half minute."""
     best: dict[tuple[float, str | None], tuple[float, int]] = {}
     for place, picture in enumerate(pictures):
-        reads = [likeliest(weigh(tag.readings, 0)[0]) for tag in picture.tags]
+        reads = [best_number(tag.readings) for tag in picture.tags]
         number, confidence = max(reads, key=lambda read: read[1], default=("", 0))
         if confidence >= READ_CONFIDENCE:
             slot = picture.time // _CROP_S, number

@@ -10,10 +10,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
-import cv2
-
 from herdmark.core.arrays import Image
 from herdmark.core.errors import HerdmarkError
+from herdmark.formats.picture_file import save_picture
 from herdmark.sources.files import DRAWN, PICTURES, VIDEOS, is_picture
 from herdmark.workflows.footage import Footage, Seen
 
@@ -41,9 +40,7 @@ def _saving(
         pairs = zip(of_file, footage.again(file), strict=False)
         if is_picture(target):
             for seen, frame in pairs:
-                target.write_bytes(
-                    cv2.imencode(target.suffix, paint(frame.image, seen.found))[1].tobytes()
-                )
+                save_picture(target, paint(frame.image, seen.found))
                 yield seen
         else:
             from herdmark.formats.video_file import VideoWriter  # PyAV is slow to import

@@ -11,12 +11,11 @@ from herdmark.core.errors import HerdmarkError
 from herdmark.formats import number_list
 from herdmark.formats.labelling import IMAGES, Prelabelled, write_labels
 from herdmark.formats.picture_file import save_picture
-from herdmark.formats.tables import write_rows
-from herdmark.tags.verdict import likeliest, weigh
+from herdmark.tags.verdict import best_number
 from herdmark.workflows.models import barn_pipeline
 from herdmark.workflows.moments import Moment, moments, pictured
 from herdmark.workflows.naming_blocks import named_barn
-from herdmark.workflows.own_examples import tag_crop
+from herdmark.workflows.own_examples import save_tag
 from herdmark.workflows.watching import PathLike
 
 MOST_FRAMES = 5000
@@ -40,13 +39,12 @@ def export_dataset(barn: PathLike, path: PathLike | None = None, *, frames: int 
             tags = np.reshape([tag.pose.spot.box for tag in pipeline.look(image)[1]], (-1, 4))
             labelled.append(Prelabelled(name, image.shape[1], image.shape[0], (moment.pigs, tags)))
             for place, (tag, number) in enumerate(moment.tags):
-                crop = f"{moment.stem}{place:02}.png"
-                save_picture(partial / "tags" / crop, tag_crop(image, tag))
-                numbers.append((crop, number or likeliest(weigh(tag.readings, -math.inf)[0])[0]))
+                crop = save_tag(partial / "tags", moment, place, image, tag)
+                numbers.append((crop, number or best_number(tag.readings, -math.inf)[0]))
     if not labelled:
         raise HerdmarkError(f"{barn}: no frame of its videos could be read")
     if numbers:
-        write_rows(numbers, {"file": str, "number": str}, partial / "tags" / number_list.NAME)
+        number_list.write_numbers(partial / "tags", numbers)
     write_labels(labelled, partial, out.resolve().name)
     return partial.replace(out)
 

@@ -1,6 +1,6 @@
 """How much each animal fed on each day, and on which days that cannot be known."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -10,9 +10,8 @@ from herdmark.alerts.sensors import Outage
 from herdmark.core.arrays import Array
 from herdmark.core.times import SET_SINCE, day_of, day_start
 from herdmark.core.visits import Decided
-from herdmark.identity.roster import in_pen
-from herdmark.workflows.calendar import Calendar
-from herdmark.workflows.strangers import strangers_of
+from herdmark.identity.roster import Roster, in_pen
+from herdmark.workflows.barn import Barn
 
 _FRAME_S = 2
 _NEARLY_ALL = 0.9
@@ -32,23 +31,24 @@ class FeedingDays:
 
 
 def feeding_days(
-    calendar: Calendar, visits: Sequence[Decided], outages: Sequence[Outage], now: float
+    barn: Barn,
+    visits: Sequence[Decided],
+    outages: Sequence[Outage],
+    strangers: Collection[str],
+    now: float,
 ) -> FeedingDays:
     """`visits` are in order, and there is at least one."""
-    zone = calendar.barn.zone
+    zone, roster = barn.zone, Roster(barn.evidence.roster())
     first = day_of(visits[0].encounter.start, zone)
     days = [first + timedelta(n) for n in range((day_of(now, zone) - first).days + 1)]
     edges = np.array([day_start(day, zone) for day in (*days, days[-1] + timedelta(1))])
     starts = np.array([visit.encounter.start for visit in visits])
     on_day = (np.searchsorted(edges, starts, "right") - 1).clip(0, len(days) - 1)
-    animals = sorted(
-        {v.decision.animal for v in visits if v.decision.animal} | calendar.roster.animals
-    )
+    animals = sorted({v.decision.animal for v in visits if v.decision.animal} | roster.animals)
     places = {animal: place for place, animal in enumerate(animals)}
 
     seconds, kilograms, maybe, counts = np.zeros((4, len(animals), len(days)))
     blind, unknown, unnamed = np.zeros((3, len(days)))
-    strangers = strangers_of(calendar.barn)
     for visit, day in zip(visits, on_day.tolist(), strict=True):
         length_s, said = visit.encounter.end - visit.encounter.start + _FRAME_S, visit.claims
         if animal := visit.decision.animal:
@@ -67,7 +67,7 @@ def feeding_days(
     # Until her back is known, any unknown visit may be hers. So may an unusual number with no back.
     daily = counts.sum(1, keepdims=True) / (counts > 0).sum(1, keepdims=True).clip(1)
     known = np.where(seen, blind - np.median(blind) < daily / 2, unknown == 0)
-    known &= _present(calendar, animals, days, counts, edges)
+    known &= _present(barn, roster, animals, days, counts, edges)
     known &= _whole(starts - edges[on_day], on_day, now - edges[-2], len(days))
     for outage in outages:
         if outage.blinds:
@@ -79,11 +79,11 @@ def feeding_days(
 
 
 def _present(
-    calendar: Calendar, animals: list[str], days: list[date], counts: Array, edges: Array
+    barn: Barn, roster: Roster, animals: list[str], days: list[date], counts: Array, edges: Array
 ) -> Array:
     """Whether each was in a pen with a station all day. On the day of a move, she was not."""
-    stations = calendar.barn.settings.stations
-    entries = calendar.roster.on(None).entries
+    stations = barn.settings.stations
+    entries = roster.on(None).entries
     places = {animal: place for place, animal in enumerate(animals)}
     pens = {own.pen for own in stations.values() if own.pen}
     ordinals = np.array([day.toordinal() for day in days])
@@ -99,12 +99,12 @@ def _present(
     stays = [(e, place, stay | (ordinals < SET_SINCE.toordinal())) for e, place, stay in stays]
     # A pen also has a station if its animals have been seen feeding.
     fed_in = {entry.pen for entry, place, stay in stays if counts[place, stay].any()}
-    unlisted = np.array([animal not in calendar.roster.animals for animal in animals], bool)
+    unlisted = np.array([animal not in roster.animals for animal in animals], bool)
     present = unlisted[:, None] & (np.cumsum(counts, 1) > 0)
     for entry, place, stay in stays:
         if entry.pen in fed_in or any(in_pen(entry, pen) for pen in pens):
             present[place] |= stay
-    for said in calendar.barn.evidence.statements().values():
+    for said in barn.evidence.statements().values():
         if said.kind == "retire" and said.animal in places:
             present[places[said.animal]] &= edges[1:] < said.start
     return present

@@ -106,7 +106,7 @@ def rollback(
 
 
 def _say(barn: Barn, animal: str, station: str, span: tuple[float, float]) -> None:
-    start, end = (time - barn.offset_s(station) for time in span)
+    start, end = (time - barn.evidence.offset_s(station) for time in span)
     barn.evidence.add_statement(Statement("person", animal, station, start, end))
 
 

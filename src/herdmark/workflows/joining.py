@@ -15,7 +15,7 @@ _SCRAP_FRAMES = 2
 def corrected(barn: Barn, keys: Iterable[int]) -> list[Encounter]:
     """Encounters of one station, on the corrected clock."""
     parts = [barn.evidence.encounter(key) for key in keys]
-    offset = barn.offset_s(parts[0].station)
+    offset = barn.evidence.offset_s(parts[0].station)
     return [replace(e, start=e.start + offset, end=e.end + offset) for e in parts]
 
 

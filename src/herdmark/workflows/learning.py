@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from importlib.metadata import version
 
 from herdmark.core.backbone import Gallery, Lesson
+from herdmark.core.digests import digest
 from herdmark.core.visits import Decided
-from herdmark.store.galleries import digest
 from herdmark.workflows.calendar import Calendar
 from herdmark.workflows.joining import back_of
 from herdmark.workflows.naming_days import Day

@@ -47,7 +47,7 @@ class Moment:
 
 def moments(barn: Barn) -> list[Moment]:
     """An even sample, in order, of those whose video is still there."""
-    videos = [v for camera in barn.videos.cameras() for v in barn.videos.of(camera)]
+    videos = barn.videos.every()
     if not videos:
         raise HerdmarkError(f"{barn.folder}: it holds no video yet; `herdmark track` adds some")
     sources = {video: barn.videos.source(video) for video in videos}

@@ -13,7 +13,6 @@ from herdmark.core.ordering import spread
 from herdmark.core.tracks import Sighting
 from herdmark.formats import number_list
 from herdmark.formats.picture_file import save_picture
-from herdmark.formats.tables import write_rows
 from herdmark.tags.verdict import weigh
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.moments import Moment, moments, pictured
@@ -32,8 +31,11 @@ def write_own_examples(barn: Path, folder: Path) -> Path:
     return folder
 
 
-def tag_crop(image: Image, tag: Sighting) -> Image:
-    return cv2.getRectSubPix(image, (math.ceil(_CROP * tag.size),) * 2, (tag.x, tag.y))
+def save_tag(folder: Path, moment: Moment, place: int, image: Image, tag: Sighting) -> str:
+    """Gives the file's name."""
+    crop = cv2.getRectSubPix(image, (math.ceil(_CROP * tag.size),) * 2, (tag.x, tag.y))
+    save_picture(folder / (name := f"{moment.stem}{place:02}.png"), crop)
+    return name
 
 
 def _write(barn: Barn, found: Sequence[Moment], folder: Path) -> None:
@@ -54,6 +56,5 @@ def _write(barn: Barn, found: Sequence[Moment], folder: Path) -> None:
     chosen, rows = hard + spread(easy, len(hard)), []
     for moment, image in pictured(barn, (moment for moment, *_ in chosen)):
         for place, (_, tag, number) in enumerate(own for own in chosen if own[0] is moment):
-            save_picture(folder / (name := f"{moment.stem}{place:02}.png"), tag_crop(image, tag))
-            rows.append((name, number))
-    write_rows(rows, {"file": str, "number": str}, folder / number_list.NAME)
+            rows.append((save_tag(folder, moment, place, image, tag), number))
+    number_list.write_numbers(folder, rows)

@@ -20,7 +20,7 @@ from herdmark.tags.colour import plastic
 from herdmark.tags.finder import OnnxTagFinder
 from herdmark.tags.reader import OnnxDigitReader
 from herdmark.tags.rivals import ReadPose, distinct, one_for_each_tag
-from herdmark.tags.verdict import likeliest, weigh
+from herdmark.tags.verdict import best_number
 
 shipped_pig_detector = cache(OnnxPigDetector)
 
@@ -86,7 +86,7 @@ class Cascade(Pipeline):
     def tags(self, grey: Image, spots: Sequence[Spot]) -> list[ReadPose]:
         poses = self.aligner.align(grey, spots)
         read = [
-            (*likeliest(weigh(readings, 0)[0]), (pose, readings))
+            (*best_number(readings), (pose, readings))
             for pose, readings in zip(poses, self.reader.read(grey, poses), strict=True)
         ]
         return list({n: tag for n, _, tag in sorted(read, key=lambda r: r[1]) if n}.values())

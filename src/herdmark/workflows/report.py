@@ -91,6 +91,6 @@ def _feeders(barn: Barn, selection: Selection) -> FeederSection | None:
 
 
 def _held(barn: Barn, visit: Decided) -> HeldVisit:
-    e, offset = visit.encounter, barn.offset_s(visit.encounter.station)
+    e, offset = visit.encounter, barn.evidence.offset_s(visit.encounter.station)
     crops = barn.pictures.crops(e.station, e.start - offset - 1e-3, e.end - offset + 1e-3)
     return HeldVisit(e.start, e.station, conflict_text(visit), crops[:3])

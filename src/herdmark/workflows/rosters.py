@@ -11,7 +11,7 @@ from herdmark.workflows.watching import PathLike
 
 
 def adopt_roster(barn: Barn, entries: Sequence[RosterEntry]) -> None:
-    ends = (video.end for camera in barn.videos.cameras() for video in barn.videos.of(camera))
+    ends = (video.end for video in barn.videos.every())
     today = day_of(max([barn.decisions.last_end(), *ends]), barn.zone)
     seen = barn.decisions.animals().union(barn.clips.animals())
     with barn.transaction:

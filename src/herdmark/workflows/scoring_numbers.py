@@ -9,8 +9,8 @@ from herdmark.core.arrays import Image
 from herdmark.core.scores import Failure, StageScore
 from herdmark.core.tags import READ_CONFIDENCE
 from herdmark.identity.roster import Roster
-from herdmark.metrics.digits import NO_DIGIT, aligned, edits
-from herdmark.tags.verdict import likeliest, weigh
+from herdmark.metrics.digits import NO_DIGIT, edits, tally
+from herdmark.tags.verdict import best_number
 from herdmark.tags.yolo import spelled_out
 from herdmark.workflows.bench import Bench, whole_picture, yolo_of
 from herdmark.workflows.deciding import Judge
@@ -31,7 +31,7 @@ def score_digits(bench: Bench) -> StageScore:
         if model and crops:
             return [spelled_out(model.detect(grey))]
         tags = pipeline.tags(grey, [*pipeline.finder.find(grey), *[whole_picture(grey)] * crops])
-        return [likeliest(weigh(readings, -math.inf)[0]) for _, readings in tags]
+        return [best_number(readings, -math.inf) for _, readings in tags]
 
     confusions, answers, failures, merit = np.zeros((NO_DIGIT + 1,) * 2, int), [], [], 0.0
     for one, _, reads in bench.each(look):
@@ -40,7 +40,7 @@ def score_digits(bench: Bench) -> StageScore:
         for true in one.numbers:
             read, confidence = min(reads, key=lambda r, t=true: edits(t, r[0]), default=("", 0))  # type: ignore[misc]
             reads = [other for other in reads if other != (read, confidence)]
-            np.add.at(confusions, tuple(np.transpose(list(aligned(true, read)))), 1)
+            tally(confusions, true, read)
             answers.append((confidence, read == true))
             merit += confidence if read == true else -_WRONG_NAME * (confidence >= READ_CONFIDENCE)
             failures.append(
@@ -73,7 +73,7 @@ def score_ids(bench: Bench) -> StageScore:
             answers.append((read.confidence, number in unread))
             if given and unread:
                 true = min(unread, key=partial(edits, number))
-                np.add.at(confusions, tuple(np.transpose(list(aligned(true, number)))), 1)
+                tally(confusions, true, number)
             if given:
                 unread.remove(number) if number in unread else wrong.append(read)
         caption = ", ".join(

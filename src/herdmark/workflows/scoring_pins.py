@@ -7,7 +7,7 @@ import numpy as np
 from herdmark.core.arrays import Array, Image
 from herdmark.core.scores import Failure, StageScore
 from herdmark.core.tags import TagPose
-from herdmark.workflows.bench import Bench, crop_poses
+from herdmark.workflows.bench import Bench, crop_poses, turn_to_pin
 from herdmark.workflows.scoring_boxes import score_yolo_boxes, with_boxes
 
 _UPRIGHT_DEGREES = 15
@@ -17,17 +17,16 @@ def score_pins(bench: Bench) -> StageScore:
     """The angle is from the picture's centre to the pin, by which the paper turns a tag."""
 
     def look(_: Image, grey: Image) -> tuple[Array, TagPose | None]:
-        return np.array(grey.shape[::-1]) / 2, next(iter(crop_poses(bench.pipeline, grey)), None)
+        return np.array(grey.shape[::-1]), next(iter(crop_poses(bench.pipeline, grey)), None)
 
     errors, confidences, failures = [], [], []
-    for one, truth, (centre, pose) in bench.each(look):
+    for one, truth, (size, pose) in bench.each(look):
         if not len(truth):
             continue
         error = 180.0
         if pose:
-            x, y = -pose.line[:, 1] if pose.pin is None else pose.pin - centre
-            true_x, true_y = (truth[0, :2] + truth[0, 2:]) / 2 - centre
-            error = abs(math.degrees(math.atan2(x * true_y - y * true_x, x * true_x + y * true_y)))
+            up = -pose.line[:, 1] if pose.pin is None else pose.pin - size / 2
+            error = abs(math.degrees(turn_to_pin(up, (truth[0, :2] + truth[0, 2:]) / 2, size)))
             errors.append(error)
             confidences.append(pose.upright)
         caption = f"{error:.0f} degrees out" if pose else "no tag found"

@@ -41,7 +41,7 @@ class StationTags:
                 self._looks += stored.pigs.frames["time_s"].tolist()
                 tags += stored.clip.timed_tags()
         else:
-            mirrored, offset = own.mirrored, barn.offset_s(station)
+            mirrored, offset = own.mirrored, barn.evidence.offset_s(station)
             for picture in barn.pictures.between(station, start - offset, end - offset):
                 self._looks.append(picture.time + offset)
                 tags += [(picture.time + offset, tag) for tag in picture.tags]

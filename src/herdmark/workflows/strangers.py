@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from herdmark.core.digests import digest
 from herdmark.core.times import moment_at
 from herdmark.core.visits import Decided, Stranger
-from herdmark.store.galleries import digest
 from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.joining import back_of
 from herdmark.workflows.learning import Learning
