@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from extras import needed
+from software_camera import write_recording
 from pypcd4 import Encoding, PointCloud
 from trimesh import PointCloud as Ply
 
@@ -191,61 +192,8 @@ def test_what_a_name_says(name, station, moment, serial):
 
 
 def record(path, frames, stamps_ms, domain, colours=()):
-    """Write a recording through the SDK's software camera, in steps of a quarter millimetre."""
-    rs = needed("pyrealsense2")
-    lens, stream = rs.intrinsics(), rs.video_stream()
-    lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy = vars(frames[0].camera).values()
-    stream.type, stream.fmt, stream.bpp, stream.fps, stream.intrinsics = (
-        rs.stream.depth,
-        rs.format.z16,
-        2,
-        30,
-        lens,
-    )
-    stream.width, stream.height = lens.width, lens.height
-    device = rs.software_device()
-    sensor = device.add_sensor("Depth")
-    profile = sensor.add_video_stream(stream, True).as_video_stream_profile()
-    sensor.add_read_only_option(rs.option.depth_units, 0.00025)
-    if colours:
-        lens.height, lens.width = stream.height, stream.width = colours[0].shape[:2]
-        stream.type, stream.fmt, stream.bpp, stream.uid = rs.stream.color, rs.format.rgb8, 3, 1
-        stream.intrinsics, eye = lens, device.add_sensor("Color")
-        eye_profile = eye.add_video_stream(stream, True).as_video_stream_profile()
-    recorder = rs.recorder(str(path), device)
-    if colours:
-        eye.open(eye_profile)
-        eye.start(lambda frame: None)
-    sensor.open(profile)
-    sensor.start(lambda frame: None)
-    for number, (depth, stamp) in enumerate(zip(frames, stamps_ms, strict=True)):
-        frame = rs.software_video_frame()
-        frame.pixels, frame.stride, frame.bpp, frame.profile = (
-            depth.values * 4,
-            depth.camera.width * 2,
-            2,
-            profile,
-        )
-        frame.timestamp, frame.domain, frame.frame_number = (
-            stamp,
-            getattr(rs.timestamp_domain, domain),
-            number,
-        )
-        frame.depth_units = 0.00025
-        sensor.on_video_frame(frame)
-        if colours:
-            frame = rs.software_video_frame()
-            frame.pixels = np.ascontiguousarray(colours[number][..., ::-1])
-            frame.stride, frame.bpp, frame.profile = lens.width * 3, 3, eye_profile
-            frame.timestamp, frame.frame_number = stamp + 12, number
-            frame.domain = getattr(rs.timestamp_domain, domain)
-            eye.on_video_frame(frame)
-    if colours:
-        eye.stop()
-        eye.close()
-    sensor.stop()
-    sensor.close()
-    del recorder
+    needed("pyrealsense2")
+    write_recording(path, frames, stamps_ms, domain, colours)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,10 @@ from .core.visits import Match as Match
 from .core.visits import Stranger as Stranger
 from .core.visits import Visit as Visit
 from .identity.roster import Roster as Roster
+from .live.doctor import doctor as doctor
+from .live.setting_up import init as init
 from .training.adapting import train as train
+from .web.server import serve as serve
 from .workflows.alerting import stored_alerts as stored_alerts
 from .workflows.correct import correct as correct
 from .workflows.correct import undo_correction as undo_correction

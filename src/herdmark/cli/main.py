@@ -13,7 +13,7 @@ import cv2
 import typer
 
 import herdmark
-from herdmark.cli import evaluate, export, feeder, gallery, pens, roster, tags, train
+from herdmark.cli import evaluate, export, feeder, gallery, live, pens, roster, tags, train
 from herdmark.cli.progress import NothingReadError, SayHandler, say
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ app = typer.Typer(
 for command in (
     *(pens.inspect, tags.read, tags.detect, pens.track, pens.correct),
     *(feeder.visits, feeder.match, pens.report),
+    *(live.init, live.doctor, live.serve),
 ):
     app.command()(command)
 app.add_typer(export.app, name="export")

@@ -1,6 +1,5 @@
 """The `herdmark roster` commands."""
 
-from datetime import date
 from pathlib import Path
 from typing import Annotated
 
@@ -51,8 +50,7 @@ def check(
 @app.command()
 def show(barn: BarnFolder, output: Output = None) -> None:
     """A barn's roster, with the rows that it keeps for their animals' past."""
-    rows = (
-        [None if cell in (date.min, date.max) else cell for cell in vars(entry).values()]
-        for entry in herdmark.stored_roster(barn)
-    )
+    from herdmark.formats.roster_file import roster_row
+
+    rows = map(roster_row, herdmark.stored_roster(barn))
     write_rows(rows, ROSTER_COLUMNS, output)

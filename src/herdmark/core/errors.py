@@ -22,3 +22,7 @@ class UnreadableFileError(HerdmarkError):
 
     def __str__(self) -> str:
         return f"{self.file}: {self.cause}"
+
+
+class NotFoundError(HerdmarkError):
+    """The barn has no such animal, camera, track or visit."""

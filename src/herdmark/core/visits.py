@@ -28,7 +28,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Label:
-    """Someone's word on which animal it was."""
+    """Someone's word on which animal it was. If that is empty, it is to have no name."""
 
     animal: str
     basis: Basis

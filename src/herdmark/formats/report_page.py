@@ -1,6 +1,5 @@
 """The report, as one HTML page that loads nothing and runs no script."""
 
-import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -19,6 +18,7 @@ from herdmark.core.text import printable
 from herdmark.core.timeline import Day, Gap
 from herdmark.core.times import duration, moment_at
 from herdmark.core.visits import Alert
+from herdmark.formats.picture_file import as_png, data_address
 from herdmark.formats.tables import output
 
 COLUMNS = 480
@@ -147,7 +147,7 @@ def write_report(
         "moment": partial(_moment, zone),
         "percent": lambda share: f"{100 * share:.0f}%",
         "skyline": _skyline,
-        "jpeg": lambda jpeg: _address("jpeg", jpeg),
+        "jpeg": lambda jpeg: data_address("jpeg", jpeg),
         "heat": _heat,
     }
     page = pages.get_template("report.html").generate(
@@ -171,8 +171,4 @@ def _heat(places: Array) -> str:
     strength = cv2.GaussianBlur(places.astype(np.float32), (0, 0), 1) ** 0.5
     levels = (255 * strength / max(strength.max(), 1e-9)).astype(np.uint8)
     picture = cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)
-    return _address("png", cv2.imencode(".png", picture)[1].tobytes())
-
-
-def _address(kind: str, content: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+    return data_address("png", as_png(picture))

@@ -23,7 +23,10 @@ _COLUMNS = {
 
 def load_roster(path: Path, *, any_tag: bool = False) -> list[RosterEntry]:
     """With `any_tag`, a tag may be whatever a feeder calls the animal, such as 542-533."""
-    rows = read_rows(path, _COLUMNS, "tag")
+    return roster_of_rows(path, read_rows(path, _COLUMNS, "tag"), any_tag=any_tag)
+
+
+def roster_of_rows(path: Path, rows: list[Row], *, any_tag: bool) -> list[RosterEntry]:
     if not rows:
         raise HerdmarkError(f"{path}: the roster lists no tags")
     days = _days(path, rows)
@@ -34,6 +37,11 @@ def load_roster(path: Path, *, any_tag: bool = False) -> list[RosterEntry]:
             entry = replace(entry, animal=f"{entry.tag} (line {row.line})")
         entries[entry] = None
     return list(entries)
+
+
+def roster_row(entry: RosterEntry) -> list[str | date | None]:
+    """Its cells, in the order of the columns."""
+    return [None if cell in (date.min, date.max) else cell for cell in vars(entry).values()]
 
 
 def _entry(where: str, row: Row, days: dict[str, date], any_tag: bool) -> RosterEntry:

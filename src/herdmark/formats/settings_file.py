@@ -1,14 +1,23 @@
 """`barn.toml`: the settings of a barn, none of which is needed."""
 
 import math
+import re
 import tomllib
-from datetime import date
+from datetime import date, time
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from herdmark.core.errors import HerdmarkError
 
@@ -31,8 +40,32 @@ LogColumn = Literal[
 
 class _Table(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
+        extra="forbid",
+        frozen=True,
+        hide_input_in_errors=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
     )
+
+
+def _stream_or_path(source: str) -> str:
+    """The message must not repeat the source, which may hold a password."""
+    if not is_stream(source) and re.search(r"\w:/+\S*@|://|\w:\S+@", source):
+        raise ValueError("expected an address that starts with rtsp://, or a folder")
+    return source
+
+
+def is_stream(source: str) -> bool:
+    return source.lower().startswith(("rtsp://", "rtsps://"))
+
+
+Secret = Annotated[str | None, Field(exclude=True, repr=False)]
+"""It is left out wherever settings are shown or stored."""
+Source = Annotated[
+    Annotated[str, StringConstraints(strip_whitespace=True), AfterValidator(_stream_or_path)]
+    | None,
+    Field(exclude=True, repr=False),
+]
 
 
 class DepthSettings(_Table):
@@ -43,6 +76,7 @@ class DepthSettings(_Table):
 
 
 class StationSettings(_Table):
+    source: Source = None
     feeder: str | None = None
     clock_offset_s: float | None = Field(default=None, gt=-4e9, lt=4e9)
     intrinsics: Path | None = None
@@ -87,6 +121,7 @@ class Floor(_Table):
 
 
 class CameraSettings(_Table):
+    source: Source = None
     pen: str | None = None
     time_zone: ZoneInfo | None = None
     mirrored: bool | None = None
@@ -115,6 +150,27 @@ class ModelSettings(_Table):
     """Whether `pigs` is shown grey frames. By default it is only in the paper's whole cascade."""
 
 
+class LiveSettings(_Table):
+    recalibrate_at: time = time(3)
+    keep_frames_days: float = Field(default=7, ge=0, le=36_500)
+    keep_crops_days: float = Field(default=90, ge=0, le=36_500)
+
+
+class MqttSettings(_Table):
+    host: str = Field(min_length=1, pattern=r"^[^/@\s]+$")
+    port: int | None = Field(default=None, gt=0, lt=65_536)
+    tls: bool = False
+    user: str | None = None
+    password: Secret = None
+    topic: str = Field(default="herdmark", pattern=r"^[^#+$\x00][^#+\x00]*$")
+
+
+class WebSettings(_Table):
+    token: Secret = None
+    hosts: list[str] = []
+    """Further names by which the page may be asked for."""
+
+
 class Settings(_Table):
     zone: ZoneInfo | None = None
     depth: DepthSettings = DepthSettings()
@@ -123,12 +179,23 @@ class Settings(_Table):
     video: VideoSettings = VideoSettings()
     cameras: dict[str, CameraSettings] = {}
     models: ModelSettings = ModelSettings()
+    live: LiveSettings = LiveSettings()
+    mqtt: MqttSettings | None = None
+    web: WebSettings = WebSettings()
 
     def camera(self, name: str) -> CameraSettings:
         return self.cameras.get(name, CameraSettings())
 
     def station(self, name: str) -> StationSettings:
         return self.stations.get(name, StationSettings())
+
+    def tied_to(self, camera: str) -> list[str]:
+        """The stations whose tags it sees."""
+        return [name for name, own in self.stations.items() if own.camera == camera]
+
+    def sources(self, kind: Literal["camera", "station"]) -> dict[str, str]:
+        devices = self.cameras if kind == "camera" else self.stations
+        return {name: own.source for name, own in devices.items() if own.source}
 
     def tag_zone(self, station: str) -> Outline | None:
         own = self.station(station)
@@ -138,7 +205,12 @@ class Settings(_Table):
 
     @model_validator(mode="after")
     def _has_zones(self) -> Self:
+        for name, source in self.sources("camera").items():
+            if re.fullmatch(r"(?i)realsense(:.*)?|.*\.(bag|db3)", source):
+                raise ValueError(f"cameras.{name}: list a RealSense under stations")
         for name, own in self.stations.items():
+            if own.source and is_stream(own.source):
+                raise ValueError(f"stations.{name}: a stream has no depth; list it under cameras")
             if own.camera and not own.zone:
                 raise ValueError(
                     f"stations.{name}: a camera needs a zone, to keep neighbours' tags out"
@@ -152,8 +224,12 @@ def load_settings(path: Path) -> Settings:
     """The defaults, if there is no such file."""
     if not path.exists():
         return Settings()
+    return parse_settings(path, path.read_bytes())
+
+
+def parse_settings(path: Path, content: bytes) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        return Settings.model_validate(tomllib.loads(content.decode("utf-8-sig")))
     except ValidationError as error:
         first = error.errors()[0]
         cause = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]

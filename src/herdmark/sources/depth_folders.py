@@ -28,7 +28,7 @@ def depth_files(path: Path) -> Iterator[str]:
         return
     found = False
     for file in visible_files(path):
-        if _holds_depth(file):
+        if holds_depth(file):
             found = True
             yield file.path
     if not found:
@@ -37,7 +37,7 @@ def depth_files(path: Path) -> Iterator[str]:
         )
 
 
-def _holds_depth(file: os.DirEntry[str]) -> bool:
+def holds_depth(file: os.DirEntry[str]) -> bool:
     stem, dot, suffix = file.name.rpartition(".")
     suffix = dot + suffix.lower()
     if suffix not in FRAMES + RECORDINGS or (

@@ -46,15 +46,16 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() in PICTURES
 
 
+def is_media(path: Path, kinds: frozenset[str]) -> bool:
+    return path.suffix.lower() in kinds and not path.stem.endswith(DRAWN)
+
+
 def media_files(path: Path, kinds: frozenset[str] = PICTURES | VIDEOS) -> list[Path]:
     """The file itself, or a folder's pictures and videos at any depth, in order of name."""
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a forbidden folder)
         return [path]
 
-    media = (Path(file) for file in visible_files(path))
-    media = (
-        file for file in media if file.suffix.lower() in kinds and not file.stem.endswith(DRAWN)
-    )
+    media = (file for file in map(Path, visible_files(path)) if is_media(file, kinds))
     files = sorted(media, key=lambda file: (file.parent.parts, file.name))
     if not files:
         pictures = "pictures or " * bool(kinds & PICTURES)

@@ -8,14 +8,14 @@ from queue import Empty, Full, Queue
 from threading import Event
 from typing import Any
 
-import cv2
 import numpy as np
 
 from herdmark.core.arrays import Image
-from herdmark.core.depth import Depth, Intrinsics
+from herdmark.core.depth import Depth
 from herdmark.core.errors import UnreadableFileError
 from herdmark.core.times import SET_SINCE
 from herdmark.sources.depth_files import checked_unit
+from herdmark.sources.realsense import TO_BGR, colour_of, depth_of, sdk
 
 log = logging.getLogger(__name__)
 RECORDINGS = (".bag", ".db3")
@@ -25,11 +25,6 @@ _COLOUR_S = 1.9
 _WRAP_S = 2**32 / 1e6
 _WAIT_S = 0.2
 _PATIENCE = 150
-_TO_BGR = {
-    "rgb8": cv2.COLOR_RGB2BGR, "bgr8": cv2.COLOR_BGRA2BGR, "rgba8": cv2.COLOR_RGBA2BGR,
-    "bgra8": cv2.COLOR_BGRA2BGR, "yuyv": cv2.COLOR_YUV2BGR_YUYV, "uyvy": cv2.COLOR_YUV2BGR_UYVY,
-    "y8": cv2.COLOR_GRAY2BGR,
-}  # fmt: skip
 
 
 def recorded_frames(path: Path, named_start: float | None) -> Iterator[tuple[float, Depth]]:
@@ -37,10 +32,8 @@ def recorded_frames(path: Path, named_start: float | None) -> Iterator[tuple[flo
     kept = -np.inf
     for time, frame in _timed(path, "depth", named_start):
         if time - kept >= _STEP_S * 0.99:
-            kept, lens = time, frame.profile.as_video_stream_profile().intrinsics
-            camera = Intrinsics(lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy)
-            depth = Depth(np.array(frame.get_data()), camera)
-            yield time, checked_unit(path, depth, frame.as_depth_frame().get_units())
+            kept, depth = time, depth_of(frame)
+            yield time, checked_unit(path, depth, depth.unit_m)
     if kept == -np.inf:
         raise UnreadableFileError(path, "the recording has no depth frames")
 
@@ -54,27 +47,16 @@ def recorded_pairs(
         for time, depth in recorded_frames(path, named_start):
             while when < time - _STEP_S / 2:
                 when, colour = next(colours, (np.inf, None))
-            if colour and (form := colour.profile.format().name) not in _TO_BGR:
+            if colour and (form := colour.profile.format().name) not in TO_BGR:
                 log.warning("%s: its colour is %s, so no tag is read in it", path, form)
                 when, colour = np.inf, None
             due = when < time + _STEP_S / 2 and time - given >= _COLOUR_S
             given = time if due else given
-            yield time, depth, _bgr(colour) if due else None
-
-
-def _bgr(frame: Any) -> Image:
-    size = frame.profile.as_video_stream_profile()
-    pixels = np.array(frame.get_data()).view(np.uint8).reshape(size.height(), size.width(), -1)
-    return cv2.cvtColor(pixels, _TO_BGR[frame.profile.format().name])
+            yield time, depth, colour_of(colour) if due else None
 
 
 def _timed(path: Path, stream: str, named_start: float | None) -> Generator[tuple[float, Any]]:
-    try:
-        import pyrealsense2 as rs
-    except ImportError as error:
-        raise UnreadableFileError(
-            path, f"recordings need libusb and `pip install 'herdmark[realsense]'` ({error})"
-        ) from None
+    rs = sdk(path)
     time, last, domain = 0.0, 0.0, None
     try:
         for frame in _played(rs, path, stream):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -35,7 +36,8 @@ class Picture:
 
 @dataclass
 class Reel:
-    path: Path
+    decoding: Callable[[], AbstractContextManager[video.Decoding]]
+    """Gives a fresh decoder."""
     number: int
     first_index: int
     start_s: float
@@ -57,10 +59,10 @@ class Reel:
             damaged((stretch[0] + self.shift_s, stretch[1] and stretch[1] + self.shift_s))
 
         to_grey, to_colour = VideoReformatter(), VideoReformatter()
-        with video.opened(self.path) as container:
-            decoder = container.streams.video[0].codec_context
+        with self.decoding() as decoding:
+            decoder = decoding.decoder
             decoder.thread_count = 1
-            indices, spare = self._spare(video.timing(container)[0], rate)
+            indices, spare = self._spare(decoding.origin_s, rate)
 
             def packets() -> video.Packets:
                 for packet in self.packets:
@@ -68,7 +70,7 @@ class Reel:
                     yield packet
 
             first = self.first_index, self.start_s - self.shift_s
-            for index, time_s, frame in video.numbered(container, packets(), shifted, first):
+            for index, time_s, frame in video.numbered(decoding, packets(), shifted, first):
                 yield Picture(
                     indices.get(frame.pts, index),
                     time_s + self.shift_s,
@@ -99,10 +101,17 @@ def in_new_slot(time_s: float, last_s: float, rate: float) -> bool:
     return math.floor((time_s + video.TIME_SLACK_S) * rate) > (last_s + video.TIME_SLACK_S) * rate
 
 
+@contextmanager
+def _decoding(path: Path) -> Iterator[video.Decoding]:
+    with video.opened(path) as container:
+        yield video.Decoding.of(container)
+
+
 def reels(path: Path) -> Iterator[Reel]:
     with video.opened(path) as container:
-        origin_s, step_s = video.timing(container)
-        reel, frames, size = Reel(path, 0, 0, 0.0, step_s), 0, 0
+        timing, fresh = video.Decoding.of(container), partial(_decoding, path)
+        origin_s, step_s = timing.origin_s, timing.step_s
+        reel, frames, size = Reel(fresh, 0, 0, 0.0, step_s), 0, 0
         for packet in video.packets(container):
             if packet is None:
                 reel.packets.append(None)
@@ -121,7 +130,7 @@ def reels(path: Path) -> Iterator[Reel]:
                 reel.end_s, reel.next_index = time_s, reel.first_index + frames
                 yield reel
                 shift_s = reel.shift_s + rewound_s
-                reel = Reel(path, reel.number + 1, reel.next_index, time_s, step_s, shift_s)
+                reel = Reel(fresh, reel.number + 1, reel.next_index, time_s, step_s, shift_s)
                 frames = size = 0
             if reel.number and -1 < time_s - reel.start_s < 0:
                 reel.first_index += 1  # it is built on the reel before, so cannot be shown here
@@ -144,7 +153,7 @@ def blank_reels(path: Path, indices: Iterable[int], rate: float) -> list[Reel]:
         if not cut or index / rate - cut[-1].start_s >= REEL_S:
             if cut:
                 cut[-1].end_s = index / rate
-            cut.append(Reel(path, len(cut), index, index / rate, 1 / rate))
+            cut.append(Reel(partial(_decoding, path), len(cut), index, index / rate, 1 / rate))
         cut[-1].next_index, cut[-1].end_s = index + 1, (index + 1) / rate
     cut[-1].last = True
     return cut

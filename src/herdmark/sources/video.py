@@ -5,12 +5,14 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import VideoReformatter
 
 from herdmark.core.arrays import Image
@@ -40,6 +42,23 @@ Packets: TypeAlias = Iterable["av.Packet[Any] | None"]
 """None stands wherever the file lacks some."""
 
 
+@dataclass(frozen=True)
+class Decoding:
+    decoder: VideoCodecContext
+    origin_s: float
+    """The timestamp at which the video starts."""
+    step_s: float
+    """The usual time between frames."""
+    stamped: bool = True
+
+    @classmethod
+    def of(cls, container: InputContainer) -> "Decoding":
+        stream = container.streams.video[0]
+        origin_s = float(stream.start_time * stream.time_base) if stream.start_time else 0.0
+        step_s = 1 / float(stream.average_rate or stream.guessed_rate or 25)
+        return cls(stream.codec_context, origin_s, step_s, container.format.name != _UNSTAMPED)
+
+
 def video_frames(path: Path, fps: float | None, *, report_damage: bool) -> Iterator[Frame]:
     def damaged(stretch: Damage) -> None:
         if report_damage:
@@ -47,7 +66,7 @@ def video_frames(path: Path, fps: float | None, *, report_damage: bool) -> Itera
 
     with opened(path) as container:
         last_slot, reformatter = None, VideoReformatter()
-        for index, time_s, frame in numbered(container, packets(container), damaged):
+        for index, time_s, frame in numbered(Decoding.of(container), packets(container), damaged):
             slot = index if fps is None else math.floor((time_s + TIME_SLACK_S) * fps)
             if slot != last_slot:
                 yield Frame(str(path), index, time_s, pixels(frame, reformatter, "bgr24"))
@@ -90,23 +109,28 @@ def pixels(
     return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
 
 
-def timing(container: InputContainer) -> tuple[float, float]:
-    """The timestamp at which the video starts, and the usual time between frames."""
-    stream = container.streams.video[0]
-    start_s = float(stream.start_time * stream.time_base) if stream.start_time else 0.0
-    return start_s, 1 / float(stream.average_rate or stream.guessed_rate or 25)
+def frame_at(path: Path, time_s: float) -> Image | None:
+    """None if a seek does not lead to a frame of that time."""
+    with suppress(UnreadableFileError, av.FFmpegError), opened(path) as container:
+        decoding = Decoding.of(container)
+        container.seek(round((decoding.origin_s + time_s) * av.time_base))
+        for _, at_s, frame in numbered(decoding, packets(container), lambda damage: None):
+            if at_s > time_s - decoding.step_s / 2:
+                there = frame.time is not None and at_s < time_s + decoding.step_s / 2
+                return pixels(frame, VideoReformatter(), "bgr24") if there else None
+    return None
 
 
 def numbered(
-    container: InputContainer,
+    decoding: Decoding,
     source: Packets,
     report: Callable[[Damage], None],
     first: tuple[int, float] = (0, 0.0),
 ) -> Iterator[tuple[int, float, av.VideoFrame]]:
     """Each sound frame with its index and time, from the `first`'s. Lost frames keep theirs."""
-    start_s, step_s = timing(container)
+    start_s, step_s = decoding.origin_s, decoding.step_s
     index, last_s, damaged = first[0] - 1, first[1] - step_s, False
-    for frame in _decoded(container, source):
+    for frame in _decoded(decoding, source):
         # What follows a broken frame is built on it, up to the next keyframe.
         if frame is None or frame.is_corrupt or (damaged and not frame.key_frame):
             damaged = True
@@ -121,15 +145,15 @@ def numbered(
         report((last_s + step_s, None))
 
 
-def _decoded(container: InputContainer, source: Packets) -> Iterator[av.VideoFrame | None]:
+def _decoded(decoding: Decoding, source: Packets) -> Iterator[av.VideoFrame | None]:
     """Frames in order, and None wherever something was lost."""
-    decoder = container.streams.video[0].codec_context
+    decoder = decoding.decoder
     # Decoding frames side by side would report an error some frames after its place.
     decoder.thread_type = "SLICE"
     broken, stamps = False, deque[int | None]()
 
     def decode(packet: "av.Packet[Any] | None") -> Iterator[av.VideoFrame]:
-        if packet and container.format.name == _UNSTAMPED:
+        if packet and not decoding.stamped:
             stamps.append(packet.pts)
         for frame in decoder.decode(packet):
             frame.pts = stamps.popleft() if stamps else frame.pts

@@ -36,6 +36,18 @@ class StoredClip:
         return self.row["start"]
 
     @property
+    def end(self) -> float:
+        return self.row["end"]
+
+    @property
+    def camera(self) -> str:
+        return self.row["camera"]
+
+    @property
+    def is_named(self) -> bool:
+        return self.row["named"] is not None
+
+    @property
     def video(self) -> int:
         return self.row["video"]
 
@@ -88,19 +100,36 @@ class Clips:
         earlier = self._db.execute(
             "SELECT max(start) FROM clips WHERE camera = ? AND start <= ?", (camera, start)
         ).fetchone()[0]
+        condition = "camera = ? AND start >= ? AND start < ? AND end > ? ORDER BY start"
+        since = start if earlier is None else earlier
+        return self._where(condition, camera, since, end, start, named=named)
+
+    def holding(self, piece: int) -> StoredClip | None:
+        """The named clip that has a piece with this number."""
+        condition = "key = (SELECT max(key) FROM clips WHERE key <= ?1) AND ?1 < key + numbers"
+        return next(self._where(condition, piece), None) if 0 < piece < 2**63 else None
+
+    def before(self, camera: str, time: float) -> StoredClip | None:
+        """The last named one that starts by then."""
+        condition = "camera = ? AND start <= ? ORDER BY start DESC LIMIT 1"
+        return next(self._where(condition, camera, time), None)
+
+    def _where(self, condition: str, *values: object, named: bool = True) -> Iterator[StoredClip]:
         cursor = self._db.cursor()
         cursor.row_factory = sqlite3.Row
-        query = (
-            f"SELECT * FROM clips {'' if named else 'LEFT'} JOIN namings USING (key) "
-            "WHERE camera = ? AND start >= ? AND start < ? AND end > ? ORDER BY start"
-        )
-        since = start if earlier is None else earlier
-        return map(StoredClip, cursor.execute(query, (camera, since, end, start)))
+        query = f"SELECT * FROM clips {'' if named else 'LEFT'} JOIN namings USING (key) WHERE "
+        return map(StoredClip, cursor.execute(query + condition, values))
 
-    def holding(self, piece: int) -> tuple[str, float] | None:
-        """The camera and start of the clip that has a piece with this number."""
-        query = "SELECT camera, start FROM clips WHERE key <= ? ORDER BY key DESC"
-        return self._db.execute(query, (piece,)).fetchone()
+    def last_key(self) -> int:
+        return self._db.execute("SELECT max(key) FROM clips").fetchone()[0] or 0
+
+    def added(self, after: int, last: int) -> list[tuple[str, float, float]]:
+        """Each camera that has clips between two keys, with the span of time that they take."""
+        query = (
+            "SELECT camera, min(start), max(end) FROM clips NOT INDEXED "
+            "WHERE key > ? AND key <= ? GROUP BY 1"
+        )
+        return self._db.execute(query, (after, last)).fetchall()
 
     def reached(self, video: Video) -> float:
         query = (
@@ -109,9 +138,19 @@ class Clips:
         row = self._db.execute(query, (video.camera, video.start, video.end, video.key)).fetchone()
         return row[0] or video.start
 
-    def crops(self, camera: str, clip: StoredClip) -> list[tuple[int, bytes]]:
+    def crops(self, clip: StoredClip) -> list[tuple[int, bytes]]:
         query = "SELECT sighting, jpeg FROM crops WHERE camera = ? AND slot = ? AND clip = ?"
-        return self._db.execute(query, (camera, clip.start // _CROP_S, clip.key)).fetchall()
+        return self._db.execute(query, (clip.camera, clip.start // _CROP_S, clip.key)).fetchall()
+
+    def with_crops(self, camera: str, start: float, end: float) -> Iterator[StoredClip]:
+        """The named clips that have any, in order."""
+        condition = "key IN (SELECT clip FROM crops WHERE camera = ? AND slot BETWEEN ? AND ?)"
+        return self._where(f"{condition} ORDER BY start", camera, start // _CROP_S, end // _CROP_S)
+
+    def forget_crops(self, camera: str, start: float, end: float) -> None:
+        """What was read in them stays."""
+        query = "DELETE FROM crops WHERE camera = ? AND slot >= ? AND slot < ?"
+        self._db.execute(query, (camera, start / _CROP_S, end // _CROP_S))
 
     def set_naming(self, clip: StoredClip, naming: Naming) -> None:
         blobs = map(_packed, (naming.pieces, naming.bridges, naming.reads))
@@ -127,6 +166,10 @@ class Clips:
         """For each block of time that has been named: digests of what went in and came out."""
         query = "SELECT block, given, outcome FROM blocks WHERE camera = ?"
         return {row[0]: row[1:] for row in self._db.execute(query, (camera,))}
+
+    def outdate(self, camera: str, blocks: range) -> None:
+        query = "UPDATE blocks SET given = '' WHERE camera = ? AND block >= ? AND block < ?"
+        self._db.execute(query, (camera, blocks.start, blocks.stop))
 
     def set_block(
         self, camera: str, block: int, digests: tuple[str, str], animals: tuple[str, ...]

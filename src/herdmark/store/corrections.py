@@ -10,18 +10,25 @@ class Corrections:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def add(self, camera: str, words: Iterable[Correction]) -> None:
-        """These are undone together."""
-        (last,) = self._db.execute("SELECT coalesce(max(said), 0) FROM corrections").fetchone()
+    def add(self, camera: str, words: Iterable[Correction]) -> int:
+        """These are undone together, by the number that it gives."""
+        said = (self.latest() or 0) + 1
         self._db.executemany(
             "INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            ((last + 1, camera, word.time, *word.box, word.animal) for word in words),
+            ((said, camera, word.time, *word.box, word.animal) for word in words),
         )
+        return said
 
-    def undo(self) -> bool:
-        """Whether there was any to undo."""
-        query = "DELETE FROM corrections WHERE said = (SELECT max(said) FROM corrections)"
-        return self._db.execute(query).rowcount > 0
+    def latest(self) -> int | None:
+        return self._db.execute("SELECT max(said) FROM corrections").fetchone()[0]
+
+    def undo(self, said: int) -> tuple[str, float, float]:
+        """Gives the camera and the span of time of which it spoke."""
+        query = "SELECT camera, min(time), max(time) FROM corrections WHERE said = ?"
+        concerned = self._db.execute(query, (said,)).fetchone()
+        self._db.execute("DELETE FROM corrections WHERE said = ?", (said,))
+        self._db.execute("DELETE FROM acts WHERE correction = ?", (said,))
+        return concerned
 
     def between(self, camera: str, start: float, end: float) -> list[Correction]:
         """Oldest first."""

@@ -1,13 +1,15 @@
 """The stored visits, each with its name and what made it."""
 
 import json
+import math
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, tzinfo
 from typing import Any
 
 from herdmark.core.times import moment_at
 from herdmark.core.visits import Claims, Decided, Decision, Encounter, Visit
+from herdmark.store.database import distinct
 
 UNTIMED = ""
 """The station of frames that enrol an animal but have no time, and so make no visit."""
@@ -100,10 +102,34 @@ class Decisions:
         return self._db.execute(query, (station,)).fetchone()[0] == 0
 
     def animals(self) -> set[str]:
-        return {a for (a,) in self._db.execute("SELECT DISTINCT animal FROM visits") if a}
+        return set(distinct(self._db, "visits", "animal"))
 
-    def _where(self, condition: str, *values: object) -> list[Decided]:
-        rows = self._db.execute(f"SELECT {_DECIDED} FROM visits WHERE {condition}", values)
+    def visit(self, key: int) -> Decided | None:
+        """By the key of its first encounter."""
+        return next(iter(self._where("key = ?", key)), None)
+
+    def of(self, animal: str, until: float = math.inf, count: int = -1) -> list[Decided]:
+        """Hers, latest first."""
+        condition = "animal = ? AND start < ? AND station != ? ORDER BY start DESC LIMIT ?"
+        return self._where(condition, animal, until, UNTIMED, count)
+
+    def in_doubt(self, count: int, strangers: Sequence[str]) -> list[Decided]:
+        """The longest with no name and no person's word, but for those of some `strangers`."""
+        condition = (
+            "animal IS NULL AND basis IS NULL AND station != ? AND coalesce(stranger, '') NOT IN "
+            "(SELECT value FROM json_each(?)) ORDER BY end - start DESC LIMIT ?"
+        )
+        values = UNTIMED, json.dumps(strangers), count
+        return self._where(condition, *values, index="visits_in_doubt")
+
+    def named_since(self, start: float) -> list[int]:
+        """The keys of those that have a name, but not from a person."""
+        query = "SELECT key FROM visits WHERE start >= ? AND basis != 'person' AND station != ?"
+        return [key for (key,) in self._db.execute(query, (start, UNTIMED))]
+
+    def _where(self, condition: str, *values: object, index: str = "") -> list[Decided]:
+        table = f"visits INDEXED BY {index}" if index else "visits"
+        rows = self._db.execute(f"SELECT {_DECIDED} FROM {table} WHERE {condition}", values)
         return [_decided(*row) for row in rows]
 
     def at(self, station: str, time: float, slack_s: float) -> tuple[float, float] | None:
@@ -116,7 +142,10 @@ class Decisions:
         return self._db.execute(query, (station, time, slack_s)).fetchone()
 
     def last_end(self) -> float:
-        return float(self._db.execute("SELECT coalesce(max(end), 0) FROM visits").fetchone()[0])
+        query = (
+            "SELECT max(end) FROM visits WHERE day >= (SELECT date(max(day), '-1 day') FROM visits)"
+        )
+        return float(self._db.execute(query).fetchone()[0] or 0)
 
     def counts(self) -> dict[str, int]:
         """How many visits have each status."""

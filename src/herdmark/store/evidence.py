@@ -9,7 +9,7 @@ from datetime import date
 
 from herdmark.core.roster import RosterEntry
 from herdmark.core.visits import Clock, Encounter, Record, Statement
-from herdmark.store.database import packed, recall, remember, unpacked
+from herdmark.store.database import distinct, packed, recall, remember, unpacked
 
 
 class Evidence:
@@ -21,12 +21,21 @@ class Evidence:
         """The corrected time from which the stored decisions are out of date, or infinity."""
         return float(recall(self._db, "undecided_from", math.inf))
 
+    @property
+    def reopened_from(self) -> float:
+        """The same, for what has changed since deciding last began."""
+        return float(recall(self._db, "reopened_from", math.inf))
+
+    def begin_deciding(self) -> None:
+        remember(self._db, "reopened_from", math.inf)
+
     def decided_until(self, time: float) -> None:
-        remember(self._db, "undecided_from", time)
+        remember(self._db, "undecided_from", min(time, self.reopened_from))
 
     def reopen(self, time: float = -math.inf, station: str = "") -> None:
         """Have everything decided again from `time`, on the clock of `station` if one is given."""
-        self.decided_until(min(self.undecided_from, time + self.offset_s(station)))
+        remember(self._db, "reopened_from", min(self.reopened_from, time + self.offset_s(station)))
+        self.decided_until(self.undecided_from)
 
     def is_empty(self) -> bool:
         return not self._db.execute(
@@ -68,15 +77,17 @@ class Evidence:
             self._db.execute(f"DELETE FROM {table}")
 
     def stations(self) -> list[str]:
-        return [
-            name
-            for (name,) in self._db.execute("SELECT DISTINCT station FROM encounters ORDER BY 1")
-        ]
+        return distinct(self._db, "encounters", "station")
 
-    def spans(self, station: str) -> list[tuple[float, float, int]]:
+    def spans(
+        self, station: str, start: float = -math.inf, end: float = math.inf
+    ) -> list[tuple[float, float, int]]:
         """The start, end and key of a station's encounters, in order, on its own clock."""
-        query = "SELECT start, end, key FROM encounters WHERE station = ? ORDER BY 1, 3"
-        return self._db.execute(query, (station,)).fetchall()
+        query = (
+            "SELECT start, end, key FROM encounters WHERE station = ? AND start BETWEEN ? AND ? "
+            "ORDER BY 1, 3"
+        )
+        return self._db.execute(query, (station, start, end)).fetchall()
 
     def encounter(self, key: int) -> Encounter:
         query = "SELECT station, start, end, frames, back, usable FROM encounters WHERE key = ?"
@@ -122,18 +133,21 @@ class Evidence:
                 (first,) = self._db.execute(query, (station,)).fetchone()
                 self.reopen(first + min(clock.offset_s, old.offset_s))
 
-    def statements(self) -> dict[int, Statement]:
+    def statements(self, kind: str = "%") -> dict[int, Statement]:
         """Those that stand, oldest first."""
         query = (
             "SELECT id, kind, animal, station, start, end FROM statements WHERE standing "
-            "ORDER BY id"
+            "AND kind LIKE ? ORDER BY id"
         )
-        return {number: Statement(*rest) for number, *rest in self._db.execute(query)}
+        return {number: Statement(*rest) for number, *rest in self._db.execute(query, (kind,))}
 
-    def add_statement(self, statement: Statement) -> None:
-        query = "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, 1)"
-        if self._db.execute(query, astuple(statement)).rowcount:
+    def add_statement(self, statement: Statement) -> int:
+        """Gives its number, or 0 if a folder had already said so."""
+        query = "INSERT OR IGNORE INTO statements VALUES (NULL, ?, ?, ?, ?, ?, 1) RETURNING id"
+        for (number,) in self._db.execute(query, astuple(statement)).fetchall():
             self.reopen(statement.start, statement.station)
+            return number
+        return 0
 
     def withdrawals(self) -> int:
         return int(

@@ -42,3 +42,11 @@ class Pictures:
             "SELECT crop FROM pictures WHERE station = ? AND time BETWEEN ? AND ? AND crop NOTNULL"
         )
         return [crop for (crop,) in self._db.execute(query, (station, start, end))]
+
+    def forget_crops(self, station: str, start: float, end: float) -> None:
+        """What was read in them stays."""
+        self._db.execute(
+            "UPDATE pictures SET crop = NULL "
+            "WHERE station = ? AND time BETWEEN ? AND ? AND crop NOTNULL",
+            (station, start, end),
+        )

@@ -25,6 +25,7 @@ MIGRATIONS = (
         station TEXT, time REAL, serial INTEGER, tags TEXT, crop BLOB,
         PRIMARY KEY (station, time, serial)
     );
+    CREATE INDEX pictures_with_crops ON pictures (station, time) WHERE crop NOTNULL;
     CREATE TABLE records (
         feeder TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, animal TEXT NOT NULL,
         intake_kg REAL, weight_kg REAL, PRIMARY KEY (start, feeder, end)
@@ -62,6 +63,8 @@ MIGRATIONS = (
     CREATE INDEX visits_of_strangers ON visits (stranger, start) WHERE stranger IS NOT NULL;
     CREATE INDEX visits_by_time ON visits (start, station);
     CREATE INDEX visits_labelled ON visits (animal, start) WHERE basis != 'back';
+    CREATE INDEX visits_by_animal ON visits (animal, start);
+    CREATE INDEX visits_in_doubt ON visits (end - start) WHERE animal IS NULL AND basis IS NULL;
 
     -- Video. Arrays are rows of the types in core/tracks.py, in each camera's first picture size.
     CREATE TABLE cameras (name TEXT PRIMARY KEY, width INTEGER, height INTEGER, still BLOB);
@@ -78,6 +81,7 @@ MIGRATIONS = (
         note TEXT
     );
     CREATE INDEX faults_by_file ON faults (file);
+    CREATE INDEX faults_by_time ON faults (camera, start);
     CREATE TABLE clips (
         key INTEGER PRIMARY KEY, numbers INTEGER NOT NULL, video INTEGER NOT NULL REFERENCES videos,
         camera TEXT NOT NULL, start REAL NOT NULL, end REAL NOT NULL, frames BLOB NOT NULL,
@@ -87,6 +91,10 @@ MIGRATIONS = (
     CREATE TABLE crops (
         camera TEXT, slot INTEGER, number TEXT, clip INTEGER NOT NULL REFERENCES clips,
         sighting INTEGER NOT NULL, jpeg BLOB NOT NULL, PRIMARY KEY (camera, slot, number)
+    );
+    CREATE TABLE stills (
+        camera TEXT, minute INTEGER, time REAL NOT NULL, jpeg BLOB NOT NULL,
+        PRIMARY KEY (camera, minute)
     );
     CREATE TABLE corrections (
         said INTEGER NOT NULL, camera TEXT NOT NULL, time REAL NOT NULL,
@@ -103,6 +111,52 @@ MIGRATIONS = (
         camera TEXT, block INTEGER, given TEXT NOT NULL, outcome TEXT NOT NULL,
         animals TEXT NOT NULL, PRIMARY KEY (camera, block)
     ) WITHOUT ROWID;
+    CREATE TABLE hours (
+        animal TEXT, hour INTEGER, camera TEXT, named_s REAL NOT NULL, active_s REAL NOT NULL,
+        last REAL NOT NULL, PRIMARY KEY (animal, hour, camera)
+    ) WITHOUT ROWID;
+    CREATE INDEX hours_by_time ON hours (hour, camera);
+    CREATE TABLE doubts (
+        camera TEXT, hour INTEGER, piece INTEGER, start REAL NOT NULL, end REAL NOT NULL,
+        seconds REAL NOT NULL, animal TEXT, PRIMARY KEY (camera, hour, piece)
+    ) WITHOUT ROWID;
+    CREATE INDEX doubts_by_weight ON doubts (seconds);
+
+    -- The service: what people did on its page, what it has yet to do, and what it has told.
+    CREATE TABLE acts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, text TEXT NOT NULL,
+        correction INTEGER, statements TEXT NOT NULL
+    );
+    CREATE TABLE audits (
+        id INTEGER PRIMARY KEY, kind TEXT NOT NULL, key INTEGER NOT NULL, time REAL NOT NULL,
+        claimed TEXT NOT NULL, answer TEXT
+    );
+    CREATE TABLE chores (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, job TEXT NOT NULL, device TEXT NOT NULL,
+        start REAL NOT NULL, end REAL NOT NULL
+    );
+    CREATE TABLE alerts (
+        key TEXT PRIMARY KEY, time REAL NOT NULL, kind TEXT NOT NULL, animal TEXT, station TEXT,
+        message TEXT NOT NULL
+    );
+    CREATE TABLE changes (
+        serial INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, key NOT NULL,
+        UNIQUE (kind, key)
+    );
+    CREATE TABLE messages (
+        kind TEXT, key, subject TEXT NOT NULL, gist TEXT NOT NULL, revision INTEGER NOT NULL,
+        delivered INTEGER NOT NULL, PRIMARY KEY (kind, key)
+    ) WITHOUT ROWID;
+    CREATE TRIGGER visit_made AFTER INSERT ON visits
+        BEGIN REPLACE INTO changes VALUES (NULL, 'visits', new.key); END;
+    CREATE TRIGGER visit_gone AFTER DELETE ON visits
+        BEGIN REPLACE INTO changes VALUES (NULL, 'visits', old.key); END;
+    CREATE TRIGGER clip_named AFTER INSERT ON namings
+        BEGIN REPLACE INTO changes VALUES (NULL, 'sightings', new.key); END;
+    CREATE TRIGGER alert_made AFTER INSERT ON alerts
+        BEGIN REPLACE INTO changes VALUES (NULL, 'alerts', new.key); END;
+    CREATE TRIGGER alert_gone AFTER DELETE ON alerts
+        BEGIN REPLACE INTO changes VALUES (NULL, 'alerts', old.key); END;
     """,
 )
 """The one at place n takes a barn from format n to n + 1. A released one is never edited."""

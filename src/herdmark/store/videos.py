@@ -43,6 +43,14 @@ class Videos:
         )
         return [Video(*row) for row in self._db.execute(query, (camera, start, end))]
 
+    def get(self, key: int) -> Video:
+        query = f"SELECT {_COLUMNS} FROM videos WHERE key = ?"
+        return Video(*self._db.execute(query, (key,)).fetchone())
+
+    def last_end(self, camera: str) -> float | None:
+        query = "SELECT max(end) FROM videos WHERE camera = ?"
+        return self._db.execute(query, (camera,)).fetchone()[0]
+
     def every(self) -> list[Video]:
         """In order of camera and time."""
         return [video for camera in self.cameras() for video in self.of(camera)]
@@ -57,14 +65,15 @@ class Videos:
 
     def set_source(self, video: Video, path: Path) -> None:
         """Where it was last found. Its `file` stays as it was first given."""
-        query = "UPDATE videos SET source = ? WHERE key = ?"
+        query = "UPDATE videos SET source = ?1 WHERE key = ?2 AND source IS NOT ?1"
         self._db.execute(query, (os.fsencode(path.absolute()), video.key))
 
-    def source(self, video: Video) -> Path:
+    def source(self, video: Video) -> Path | None:
+        """None if it came from a stream, or is no longer there."""
         (source,) = self._db.execute(
             "SELECT source FROM videos WHERE key = ?", (video.key,)
         ).fetchone()
-        return Path(os.fsdecode(source or video.file))
+        return Path(os.fsdecode(source)) if source and os.path.isfile(source) else None  # noqa: PTH113
 
     def set_length(self, video: Video, end: float, frames: int) -> None:
         query = "UPDATE videos SET end = ?, frames = ? WHERE key = ?"
@@ -88,6 +97,10 @@ class Videos:
 
     def faults(self) -> list[Fault]:
         return self._db.execute("SELECT * FROM faults").fetchall()
+
+    def latest_faults(self, device: str, count: int) -> list[Fault]:
+        query = "SELECT * FROM faults WHERE camera = ? ORDER BY start DESC LIMIT ?"
+        return self._db.execute(query, (device, count)).fetchall()
 
     def _forget_failure(self, file: str) -> None:
         self._db.execute("DELETE FROM faults WHERE kind = 'unreadable' AND file = ?", (file,))

@@ -3,8 +3,8 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -16,13 +16,20 @@ from herdmark.backs.surface import SurfaceBackbone
 from herdmark.core.backbone import Backbone, Gallery
 from herdmark.core.errors import HerdmarkError
 from herdmark.formats.settings_file import Settings, load_settings
+from herdmark.store.acts import Acts
+from herdmark.store.alerts import Alerts
+from herdmark.store.audits import Audits
+from herdmark.store.chores import Chores
 from herdmark.store.clips import Clips
 from herdmark.store.corrections import Corrections
 from herdmark.store.database import Mode, connect, recall, remember
 from herdmark.store.decisions import Decisions
 from herdmark.store.evidence import Evidence
 from herdmark.store.galleries import Galleries
+from herdmark.store.hours import Hours
+from herdmark.store.outbox import Outbox
 from herdmark.store.pictures import Pictures
+from herdmark.store.stills import Stills
 from herdmark.store.videos import Videos
 
 
@@ -41,6 +48,20 @@ class Barn:
     videos: Videos
     clips: Clips
     corrections: Corrections
+    stills: Stills
+    hours: Hours
+    chores: Chores
+    acts: Acts
+    audits: Audits
+    alerts: Alerts
+    outbox: Outbox
+
+    def resettled(self) -> "Barn":
+        """With `barn.toml` as it is now, unless a person is halfway through an edit of it."""
+        try:
+            return replace(self, settings=load_settings(self.folder / "barn.toml"))
+        except HerdmarkError:
+            return self
 
     def refuse_own(self, output: Path | None) -> None:
         own = output and output.resolve().parent == self.folder.resolve()
@@ -54,7 +75,7 @@ class Barn:
         """All that bears on the name of a visit, as JSON."""
         clocks = {station: vars(clock) for station, clock in self.evidence.clocks().items()}
         chosen = self.settings.model_dump(
-            mode="json", exclude_none=True, exclude={"video", "cameras", "models"}
+            mode="json", exclude_none=True, include={"depth", "stations", "log"}
         )
         return json.dumps({**chosen, "zone": self.zone.key, "clocks": clocks}, sort_keys=True)
 
@@ -67,24 +88,26 @@ def open_barn(
     *,
     backs: bool = True,
     like: Path | None = None,
+    settings: Settings | None = None,
 ) -> Iterator[Barn]:
     """A barn keeps the zone and the backbone with which its first evidence came.
 
     A job that leaves `backs` alone may open it with any backbone. `like` is another folder whose
-    settings to use.
+    settings to use, unless `settings` are given.
     """
     folder_of_settings, backbone = like or folder, backbone or SurfaceBackbone()
-    settings = load_settings(folder_of_settings / "barn.toml")
+    settings = settings or load_settings(folder_of_settings / "barn.toml")
     # The matrices are so small that threads slow them down.
-    with connect(folder, mode) as db, threadpool_limits(None if mode == "read" else 1, "blas"):
+    holds = mode in ("write", "create")
+    with connect(folder, mode) as db, threadpool_limits(1, "blas") if holds else nullcontext():
         evidence, videos = Evidence(db), Videos(db)
-        if mode != "read" and evidence.is_empty():
+        if holds and evidence.is_empty():
             with db:
                 if not videos.cameras():
-                    remember(db, "zone", (settings.zone or _own_zone()).key)
+                    remember(db, "zone", (settings.zone or own_zone()).key)
                 remember(db, "backbone", backbone.name)
         zone = ZoneInfo(recall(db, "zone", "UTC"))
-        if mode != "read":
+        if holds:
             if settings.zone and settings.zone.key != zone.key:
                 raise HerdmarkError(
                     f"{folder}: its times were read in {zone.key}, but barn.toml says "
@@ -96,9 +119,11 @@ def open_barn(
                     f"{folder}: it holds backs of the {own} backbone, which {backbone.name} "
                     "cannot use; start a new barn"
                 )
-        feeders = evidence, Pictures(db), Galleries(db), Decisions(db)
-        pens = videos, Clips(db), Corrections(db)
-        yield Barn(folder_of_settings, settings, zone, backbone, db, *feeders, *pens)
+        yield Barn(
+            folder_of_settings, settings, zone, backbone, db, evidence, Pictures(db),
+            Galleries(db), Decisions(db), videos, Clips(db), Corrections(db), Stills(db),
+            Hours(db), Chores(db), Acts(db), Audits(db), Alerts(db), Outbox(db),
+        )  # fmt: skip
 
 
 def backbone_name(folder: Path) -> str:
@@ -110,7 +135,7 @@ def backbone_name(folder: Path) -> str:
         return SurfaceBackbone.name
 
 
-def _own_zone() -> ZoneInfo:
+def own_zone() -> ZoneInfo:
     try:
         return ZoneInfo(get_localzone_name() or "UTC")
     except (LookupError, ValueError):

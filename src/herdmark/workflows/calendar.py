@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 
 from herdmark.core.digests import digest
+from herdmark.core.timeline import Span
 from herdmark.core.times import SET_SINCE, day_of, day_start
 from herdmark.core.visits import Decided
 from herdmark.identity.roster import Roster
@@ -19,7 +20,9 @@ _BEARS_ON_TAGS = {"pen", "camera", "mirrored"}
 
 
 class Calendar:
-    def __init__(self, barn: Barn) -> None:
+    """Of all time, or only of the encounters that start within `span`."""
+
+    def __init__(self, barn: Barn, span: Span = (-math.inf, math.inf)) -> None:
         self.barn, self.roster = barn, Roster(barn.evidence.roster())
         self._labelled = barn.evidence.labelled_since()
         entries = self.roster.entries
@@ -34,7 +37,8 @@ class Calendar:
                 barn.evidence.offset_s(station),
                 barn.settings.depth.gap_s * (station != UNTIMED),
             )
-            for start, end, keys in presences(barn.evidence.spans(station), gap_s):
+            spans = barn.evidence.spans(station, span[0] - offset, span[1] - offset)
+            for start, end, keys in presences(spans, gap_s):
                 days[day_of(start + offset, barn.zone)].append((end + offset, keys))
         self.runs: dict[date, list[tuple[float, list[int]]]] = dict(sorted(days.items()))
         """The corrected end and the keys of each unbroken run, under the day on which it starts."""

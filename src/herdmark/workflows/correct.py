@@ -9,8 +9,10 @@ import numpy as np
 
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.text import printable
+from herdmark.core.timeline import Span
 from herdmark.core.times import seconds
 from herdmark.core.tracks import HIDDEN_S, Correction
+from herdmark.store.clips import StoredClip
 from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.naming_blocks import name_blocks
 from herdmark.workflows.watching import PathLike
@@ -31,13 +33,13 @@ def correct(
         name_blocks(opened)
         since = -math.inf if start is None else seconds(start, opened.zone)
         until = math.inf if end is None else seconds(end, opened.zone)
-        began = opened.clips.holding(track) if 0 < track < 2**63 else None
-        words = list(_along(opened, track, *began, animal, since, until)) if began else []
+        began = opened.clips.holding(track)
+        words = list(words_along(opened, began, track, animal, (since, until))) if began else []
         if not began or not words:
             then = " at that time" * bool(start or end)
             raise HerdmarkError(f"no track {track}{then}; `herdmark export positions` lists them")
         with opened.transaction:
-            opened.corrections.add(began[0], words)
+            opened.corrections.add(began.camera, words)
         name_blocks(opened)
 
 
@@ -45,22 +47,32 @@ def undo_correction(barn: PathLike) -> None:
     """Withdraw the latest correction that stands."""
     with open_barn(Path(barn), "write", backs=False) as opened:
         with opened.transaction:
-            if not opened.corrections.undo():
+            if (said := opened.corrections.latest()) is None:
                 raise HerdmarkError(f"{barn}: there is no correction to undo")
+            opened.corrections.undo(said)
         name_blocks(opened)
 
 
-def _along(
-    barn: Barn, track: int, camera: str, seen: float, animal: str | None, since: float, until: float
-) -> Iterator[Correction]:
-    """A word on each piece, so that it holds however the pieces are joined later."""
+def clips_along(
+    barn: Barn, camera: str, seen: float, track: int, until: float = math.inf
+) -> Iterator[StoredClip]:
+    """Those that hold some of a track, from a time near which it is `seen`."""
     for clip in barn.clips.between(camera, seen, until + 1e-3):
         if clip.start > seen + 2 * HIDDEN_S:
             break
+        if track in clip.naming.pieces["track"]:
+            seen = clip.end
+            yield clip
+
+
+def words_along(
+    barn: Barn, first: StoredClip, track: int, animal: str | None, span: Span
+) -> Iterator[Correction]:
+    """A word on each piece, so that it holds however the pieces are joined later."""
+    for clip in clips_along(barn, first.camera, first.start, track, span[1]):
         boxes = clip.pigs.boxes[clip.naming.pieces["track"][clip.pigs.boxes["piece"]] == track]
         times = clip.pigs.frames["time_s"][boxes["frame"]]
-        seen = times.max(initial=seen)
-        meant = (since - 1e-3 <= times) & (times <= until + 1e-3)
-        for first in np.unique(boxes["piece"][meant], return_index=True)[1]:
-            box = boxes["box"][meant][first].tolist()
-            yield Correction(float(times[meant][first]), tuple(box), animal)
+        meant = (span[0] - 1e-3 <= times) & (times <= span[1] + 1e-3)
+        for place in np.unique(boxes["piece"][meant], return_index=True)[1]:
+            box = boxes["box"][meant][place].tolist()
+            yield Correction(float(times[meant][place]), tuple(box), animal)

@@ -32,7 +32,7 @@ def enrol_by_tag(learning: Learning, doubted: Mapping[str, date]) -> set[tuple[i
         if visit.claims.number
         and visit.claims.tag not in gallery.animals
         and learning.calendar.day_of(visit) >= doubted.get(visit.claims.tag or "", date.min)
-        and not (visit.claims.back or visit.claims.label)
+        and not (visit.claims.back or visit.claims.label or visit.decision.basis == "person")
         and visit.decision.cause in (None, "outvoted")
         and learning.today.may_teach(visit.encounter)
     ][-_MOST_VISITS:]

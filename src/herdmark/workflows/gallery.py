@@ -56,14 +56,14 @@ def enrol(
                     f"no stranger {stranger}; `herdmark gallery strangers` lists them"
                 )
             for visit in (visit.encounter for visit in own):
-                _say(opened, animal, visit.station, (visit.start, visit.end))
+                say_who(opened, animal, visit.station, (visit.start, visit.end))
         elif station is not None and at is not None:
             if not (span := opened.decisions.at(station, seconds(at, opened.zone), SLACK_S)):
                 raise HerdmarkError(
                     f"no visit at {station} at {at.isoformat()}; "
                     "`herdmark export visits` lists them"
                 )
-            _say(opened, animal, station, span)
+            say_who(opened, animal, station, span)
         else:
             loader = loader_for(opened, None if intrinsics is None else Path(intrinsics), unit_mm)
             gathered = gather_files(opened, files, loader, watcher or Watcher(), animal)
@@ -105,9 +105,10 @@ def rollback(
         return version
 
 
-def _say(barn: Barn, animal: str, station: str, span: tuple[float, float]) -> None:
+def say_who(barn: Barn, animal: str, station: str, span: tuple[float, float]) -> int:
+    """Of a visit, on the corrected clock. Gives the statement's number."""
     start, end = (time - barn.evidence.offset_s(station) for time in span)
-    barn.evidence.add_statement(Statement("person", animal, station, start, end))
+    return barn.evidence.add_statement(Statement("person", animal, station, start, end))
 
 
 @contextmanager

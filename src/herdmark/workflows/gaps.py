@@ -20,9 +20,13 @@ _WEEK_S = 7 * 86_400
 def gap_rows(barn: Barn, selection: Selection) -> list[Gap]:
     """In order of camera and time."""
     faults = [f for f in barn.videos.faults() if selection.camera in (None, f[0])]
+    explained = {(camera, start, kind) for camera, start, _, kind, *_ in faults}
     for camera in selection.cameras(barn):
         videos = barn.videos.of(camera)
-        faults += breaks(videos, barn.settings.camera(camera).time_zone or barn.zone)
+        zone = barn.settings.camera(camera).time_zone or barn.zone
+        faults += (
+            fault for fault in breaks(videos, zone) if (*fault[:2], fault[3]) not in explained
+        )
         faults += [
             (
                 camera,

@@ -117,10 +117,7 @@ def gather(
         ):
             if run[0].station == UNTIMED:
                 _give_a_time(barn, measured, word, run[0].animal or "")
-            evidence.add_frames(measured.frames, measured.encounters)
-            if measured.pictures:
-                barn.pictures.add(measured.pictures)
-                evidence.reopen(run[0].time, run[0].station)
+            store_measured(barn, measured)
             gathered.colour_frames += len(measured.pictures)
             gathered.new_frames += len(measured.frames)
             gathered.usable_frames += sum(encounter.usable for encounter in measured.encounters)
@@ -131,6 +128,13 @@ def gather(
             for error in measured.failures:
                 watcher.failed(error)
     return gathered
+
+
+def store_measured(barn: Barn, measured: Measured) -> None:
+    barn.evidence.add_frames(measured.frames, measured.encounters)
+    if measured.pictures:
+        barn.pictures.add(measured.pictures)
+        barn.evidence.reopen(measured.pictures[0].time, measured.pictures[0].station)
 
 
 def _give_a_time(
@@ -166,7 +170,7 @@ def set_clocks(barn: Barn) -> list[str]:
     evidence, stored = barn.evidence, barn.evidence.clocks()
     stations = [station for station in evidence.stations() if station != UNTIMED]
     given = {name: Given(s.clock_offset_s, s.feeder) for name, s in barn.settings.stations.items()}
-    if unused := sorted(set(given) - set(stations)):
+    if unused := sorted(set(given) - {*stations, *barn.settings.sources("station")}):
         log.warning(
             "barn.toml has a station %s, but the frames are of %s",
             unused[0],

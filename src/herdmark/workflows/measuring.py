@@ -30,6 +30,24 @@ class Measured:
     failures: list[UnreadableFileError] = field(default_factory=list)
 
 
+@dataclass(eq=False)
+class Seen:
+    """What one frame shows."""
+
+    key: tuple[str, float, int]
+    new: bool
+    """Whether the barn lacks its depth."""
+    present: bool
+    look: Array | None
+    picture: Picture | None = None
+    failure: UnreadableFileError | None = None
+    """Of its colour frame."""
+
+    @property
+    def time(self) -> float:
+        return self.key[1]
+
+
 def looked_at(depth: Depth, backbone: Backbone) -> tuple[bool, Array | None]:
     """Whether an animal is there, and what shows of her back."""
     blind = blind_share(depth)
@@ -57,34 +75,46 @@ def batches(shots: Iterable[Shot], gap_s: float) -> Iterator[list[Shot]]:
         yield run
 
 
+def see(shot: Shot, backbone: Backbone) -> Seen:
+    present, look = (True, None) if shot.measured else looked_at(shot.load(), backbone)
+    seen = Seen(shot.key, not shot.measured, present, look)
+    try:
+        if shot.tags:
+            seen.picture = Picture(*shot.key, *(shot.tags() if present else ((), None)))
+    except UnreadableFileError as error:
+        seen.failure = error
+    return seen
+
+
 def measure(shots: Sequence[Shot], backbone: Backbone, gap_s: float) -> Measured:
-    measured = Measured()
-    presences: list[list[tuple[float, Array | None]]] = []
+    run, failures = [], []
     for shot in shots:
         try:
-            present, look = (True, None) if shot.measured else looked_at(shot.load(), backbone)
-            if not shot.measured:
-                measured.frames.append(shot.key)
-                if present:
-                    if not presences or shot.time - presences[-1][-1][0] > gap_s:
-                        presences.append([])
-                    presences[-1].append((shot.time, look))
-            if shot.tags:
-                measured.pictures.append(
-                    Picture(*shot.key, *(shot.tags() if present else ((), None)))
-                )
+            run.append(see(shot, backbone))
         except UnreadableFileError as error:
-            measured.failures.append(error)
-    measured.pictures = thinned(measured.pictures)
-    # Frames with no time have no order in which one animal could follow another.
-    whole = shots[0].station == UNTIMED
-    for presence in presences:
-        measured.encounters += _encounters(shots[0].station, presence, backbone, whole)
-    return measured
+            failures.append(error)
+    done = measured(run, backbone, gap_s)
+    done.failures += failures
+    return done
+
+
+def measured(run: Sequence[Seen], backbone: Backbone, gap_s: float) -> Measured:
+    """`run` are frames of one station, in order."""
+    presences: list[list[tuple[float, Array | None]]] = []
+    for seen in (seen for seen in run if seen.new and seen.present):
+        if not presences or seen.time - presences[-1][-1][0] > gap_s:
+            presences.append([])
+        presences[-1].append((seen.time, seen.look))
+    return Measured(
+        [seen.key for seen in run if seen.new],
+        [e for presence in presences for e in _encounters(run[0].key[0], presence, backbone)],
+        thinned([seen.picture for seen in run if seen.picture]),
+        [seen.failure for seen in run if seen.failure],
+    )
 
 
 def _encounters(
-    station: str, presence: list[tuple[float, Array | None]], backbone: Backbone, whole: bool
+    station: str, presence: list[tuple[float, Array | None]], backbone: Backbone
 ) -> Iterator[Encounter]:
     usable = [place for place, (_, look) in enumerate(presence) if look is not None]
     if not usable:
@@ -93,7 +123,8 @@ def _encounters(
     firsts, backs = zip(
         *backbone.cut([look for _, look in presence if look is not None]), strict=True
     )
-    if whole and len(backs) > 1:
+    # Frames with no time have no order in which one animal could follow another.
+    if station == UNTIMED and len(backs) > 1:
         firsts, backs = (0,), (backbone.join(backs),)
     # Clipped frames between two animals are shared out evenly.
     edges = [

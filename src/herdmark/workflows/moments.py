@@ -20,7 +20,7 @@ from herdmark.store.clips import StoredClip
 from herdmark.tracks.positions import positions
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.naming_blocks import roster_of
-from herdmark.workflows.placing import BOXES
+from herdmark.workflows.pen_pictures import has_pictures, picture_at, pictured_frames
 
 log = logging.getLogger(__name__)
 _MOST_VIDEOS, _MOST_CLIPS = 200, 600
@@ -50,10 +50,7 @@ def moments(barn: Barn) -> list[Moment]:
     videos = barn.videos.every()
     if not videos:
         raise HerdmarkError(f"{barn.folder}: it holds no video yet; `herdmark track` adds some")
-    sources = {video: barn.videos.source(video) for video in videos}
-    there = [
-        v for v, path in sources.items() if path.is_file() and path.suffix.lower() not in BOXES
-    ]
+    there = [video for video in videos if has_pictures(barn, video)]
     if not there:
         raise HerdmarkError(
             f"{barn.folder}: none of its videos is where it was tracked; "
@@ -66,7 +63,7 @@ def moments(barn: Barn) -> list[Moment]:
         clips = [
             c
             for c in barn.clips.between(video.camera, video.start, video.end)
-            if c.video == video.key
+            if c.video == video.key and pictured_frames(barn, c)
         ]
         for clip in spread(clips, _MOST_CLIPS // len(there)):
             found += _of_clip(barn, video, clip)
@@ -79,8 +76,12 @@ def pictured(barn: Barn, wanted: Iterable[Moment]) -> Iterator[tuple[Moment, Ima
     for moment in wanted:
         of_video[moment.video][moment.index] = moment
     for video, own in of_video.items():
+        if not (source := barn.videos.source(video)):
+            stills = ((m, picture_at(barn, video, m.time)) for m in own.values())
+            yield from ((moment, image) for moment, image in stills if image is not None)
+            continue
         try:
-            for reel in reels(barn.videos.source(video)):
+            for reel in reels(source):
                 if due := {index for index in own if reel.first_index <= index < reel.next_index}:
                     for picture in reel.pictures(lambda damage: None):
                         if picture.index in due:
@@ -96,7 +97,8 @@ def _of_clip(barn: Barn, video: Video, stored: StoredClip) -> Iterator[Moment]:
     rows, numbers = positions(clip, naming), _numbers(barn, video, naming.animals)
     began = moment_at(video.start, barn.zone)
     faint = clip.pieces["score"][clip.boxes["piece"]] < _FAINT
-    for frame, (index, time, _, zoom) in enumerate(clip.frames.tolist()):
+    for frame in pictured_frames(barn, stored):
+        index, time, _, zoom = clip.frames[frame].tolist()
         here, tags, unread = rows[rows["frame"] == frame], [], 0
         for tag, read in zip(clip.sightings, naming.reads, strict=True):
             if tag.frame == frame:

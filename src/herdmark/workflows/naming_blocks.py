@@ -7,31 +7,38 @@ on how the work was split.
 
 import hashlib
 import logging
+import math
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from herdmark.core.errors import BusyBarnError
 from herdmark.core.roster import RosterEntry
+from herdmark.core.timeline import Span
 from herdmark.core.times import UNDATED_UNTIL, day_of, moment_at
 from herdmark.core.tracks import Naming, Pen
 from herdmark.identity.roster import in_pen
+from herdmark.store.clips import StoredClip
 from herdmark.tracks.chains import carried_on
 from herdmark.workflows.barn import Barn, open_barn
+from herdmark.workflows.pen_hours import hours_of, summed_up
 from herdmark.workflows.watching import Watcher
 
 log = logging.getLogger(__name__)
 BLOCK_S = 3 * 3600
 _MARGIN_S = 1800
+_NEAR_S = 140
 
 
 @contextmanager
 def named_barn(folder: Path) -> Iterator[Barn]:
     """For reading. Its names are first brought up to date, unless another run is at work on it."""
     with open_barn(folder, "read") as barn:
-        if next(_stale(barn), None):
+        if next(stale_blocks(barn), None):
             with suppress(BusyBarnError), open_barn(folder, "write", backs=False) as writable:
                 name_blocks(writable)
         yield barn
@@ -39,7 +46,7 @@ def named_barn(folder: Path) -> Iterator[Barn]:
 
 def name_blocks(barn: Barn, watcher: Watcher | None = None) -> None:
     cameras = barn.videos.cameras()
-    if unused := sorted(set(barn.settings.cameras) - set(cameras)):
+    if unused := sorted(set(barn.settings.cameras) - {*cameras, *barn.settings.sources("camera")}):
         log.warning(
             "barn.toml has a camera %s, but the videos are of %s",
             *(unused[0], ", ".join(cameras) or "none"),
@@ -54,10 +61,10 @@ def name_blocks(barn: Barn, watcher: Watcher | None = None) -> None:
                 'under [cameras."%s"] in barn.toml',
                 *(camera, camera),
             )
-    for camera, block, given, pen in _stale(barn):
-        with barn.transaction:
-            _name(barn, camera, block, given, pen)
-        (watcher or Watcher()).named(camera, moment_at((block + 1) * BLOCK_S, barn.zone))
+    for block in stale_blocks(barn):
+        name_block(barn, block)
+        until = moment_at((block.number + 1) * BLOCK_S, barn.zone)
+        (watcher or Watcher()).named(block.camera, until)
 
 
 def roster_of(barn: Barn, camera: str) -> list[RosterEntry] | None:
@@ -69,54 +76,94 @@ def roster_of(barn: Barn, camera: str) -> list[RosterEntry] | None:
     return entries or None
 
 
-def _stale(barn: Barn) -> Iterator[tuple[str, int, str, Pen]]:
+@dataclass(frozen=True)
+class Block:
+    camera: str
+    number: int
+    given: str
+    pen: Pen
+
+    @property
+    def closes(self) -> float:
+        """Video from after this time has no say in it."""
+        return (self.number + 1) * BLOCK_S + _MARGIN_S
+
+
+def stale_blocks(barn: Barn, since: float = -math.inf) -> Iterator[Block]:
     """Each block that is out of date, in order. Naming one may put the next out of date."""
     for camera in barn.videos.cameras():
-        settings, roster = barn.settings.camera(camera), roster_of(barn, camera)
-        stored = barn.clips.blocks(camera)
-        blocks = {
-            block
-            for video in barn.videos.of(camera)
-            for block in range(int((video.start - 1) // BLOCK_S), int(video.end // BLOCK_S) + 1)
-        }
-        for block in sorted(blocks):
-            start, end = block * BLOCK_S - _MARGIN_S, (block + 1) * BLOCK_S + _MARGIN_S
-            listed = roster
-            if roster and start > UNDATED_UNTIL:
-                first, last = day_of(start, barn.zone), day_of(end, barn.zone)
-                listed = [e for e in roster if e.first_day <= last and first <= e.last_day]
-            said = barn.corrections.between(camera, start, end)
-            pen = Pen(barn.zone, listed, said, settings.mask, settings.mirrored)
-            videos = [(video.key, video.reels) for video in barn.videos.of(camera, start, end)]
-            given = _digest(pen, videos, stored.get(block - 1, ("", ""))[1])
+        roster, stored = roster_of(barn, camera), barn.clips.blocks(camera)
+        videos = defaultdict(list)
+        blocks = set[int]()
+        for video in barn.videos.of(camera, since - 2 * BLOCK_S):
+            blocks.update(_blocks(video.start - 1, video.end))
+            for block in _blocks(video.start - _MARGIN_S, video.end + _MARGIN_S - 1e-6):
+                videos[block].append((video.key, video.reels))
+        for block in sorted(block for block in blocks if (block + 1) * BLOCK_S + _MARGIN_S > since):
+            span = block * BLOCK_S - _MARGIN_S, (block + 1) * BLOCK_S + _MARGIN_S
+            pen = _pen(barn, camera, roster, span)
+            given = _digest(pen, videos[block], stored.get(block - 1, ("", ""))[1])
             if given != stored.get(block, ("", ""))[0]:
-                yield camera, block, given, pen
+                yield Block(camera, block, given, pen)
                 stored = barn.clips.blocks(camera)
 
 
-def _name(barn: Barn, camera: str, block: int, given: str, pen: Pen) -> None:
+def name_block(barn: Barn, block: Block) -> None:
+    start, end = block.number * BLOCK_S, (block.number + 1) * BLOCK_S
+    named = _named(barn, block.camera, (start, end), _MARGIN_S, block.pen)
+    tail = [naming for clip, naming in named if clip.start >= end - _MARGIN_S]
+    outcome = _digest([(n.animals, n.pieces.tobytes()) for n in tail[:1] + tail[-1:]])
+    hours = [summed_up(block.camera, hour, named) for hour in hours_of(start, end - 1)]
+    with barn.transaction:
+        for clip, naming in named:
+            barn.clips.set_naming(clip, naming)
+        for hour in hours:
+            barn.hours.put(*hour)
+        animals = named[0][1].animals if named else ()
+        barn.clips.set_block(block.camera, block.number, (block.given, outcome), animals)
+
+
+def name_for_now(barn: Barn, camera: str, start: float, end: float) -> None:
+    """Name a span from the minutes around it alone. Its block is left to be named in full."""
+    span = start - _NEAR_S, end + _NEAR_S
+    pen = _pen(barn, camera, roster_of(barn, camera), (span[0] - _NEAR_S, span[1] + _NEAR_S))
+    named = _named(barn, camera, span, _NEAR_S, pen)
+    with barn.transaction:
+        for clip, naming in named:
+            barn.clips.set_naming(clip, naming)
+        barn.clips.outdate(camera, _blocks(*span))
+
+
+def _blocks(start: float, end: float) -> range:
+    return range(int(start // BLOCK_S), int(end // BLOCK_S) + 1)
+
+
+def _pen(barn: Barn, camera: str, roster: list[RosterEntry] | None, span: Span) -> Pen:
+    if roster and span[0] > UNDATED_UNTIL:
+        first, last = (day_of(at, barn.zone) for at in span)
+        roster = [e for e in roster if e.first_day <= last and first <= e.last_day]
+    settings, said = barn.settings.camera(camera), barn.corrections.between(camera, *span)
+    return Pen(barn.zone, roster, said, settings.mask, settings.mirrored)
+
+
+def _named(
+    barn: Barn, camera: str, span: Span, margin_s: float, pen: Pen
+) -> list[tuple[StoredClip, Naming]]:
+    """The clips that start within `span`, with their new names."""
     from herdmark.workflows.naming_tracks import name_tracks  # SciPy is slow to import
 
-    start, end = block * BLOCK_S, (block + 1) * BLOCK_S
-    window = [
-        clip
-        for clip in barn.clips.between(camera, start - _MARGIN_S, end + _MARGIN_S, named=False)
-        if clip.start >= start - _MARGIN_S
-    ]
-    first, last = np.searchsorted([clip.start for clip in window], (start, end)).tolist()
-    own, namings = window[first:last], list[Naming]()
-    if own:
-        known = window[0].naming if first else None
-        namings = name_tracks([c.clip for c in window], [c.key for c in window], pen, known)
-        before = (window[first - 1].naming, namings[first - 1]) if first else None
-        namings = carried_on(namings[first:last], [clip.key for clip in own], before)
-    for clip, naming in zip(own, namings, strict=True):
-        barn.clips.set_naming(clip, naming)
-    tail = [
-        naming for clip, naming in zip(own, namings, strict=True) if clip.start >= end - _MARGIN_S
-    ]
-    outcome = _digest([(n.animals, n.pieces.tobytes()) for n in tail[:1] + tail[-1:]])
-    barn.clips.set_block(camera, block, (given, outcome), namings[0].animals if own else ())
+    since, until = span[0] - margin_s, span[1] + margin_s
+    window = [c for c in barn.clips.between(camera, since, until, named=False) if c.start >= since]
+    first, last = np.searchsorted([clip.start for clip in window], span).tolist()
+    if not (own := window[first:last]):
+        return []
+    inherits = first and window[0].is_named and window[first - 1].is_named
+    known = window[0].naming if inherits else None
+    namings = name_tracks([c.clip for c in window], [c.key for c in window], pen, known)
+    before = (window[first - 1].naming, namings[first - 1]) if inherits else None
+    return list(
+        zip(own, carried_on(namings[first:last], [c.key for c in own], before), strict=True)
+    )
 
 
 def _digest(*parts: object) -> str:

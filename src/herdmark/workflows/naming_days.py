@@ -58,7 +58,7 @@ class Day:
         for run in self._runs:
             for label, parts in groupby(run, self._labels.label):
                 best = max(parts, key=lambda part: part.usable)
-                if not label or best.back is None:
+                if not label or not label.animal or best.back is None:
                     continue
                 tag, _ = self._tag(best, gallery)
                 belied = tag and tag.sure and tag.animal not in (None, label.animal)
@@ -105,13 +105,13 @@ class Day:
             number if tag and tag.sure else None,
             tag.animal if tag and tag.sure else None,
             back.animal if back and back.sure else None,
-            label.animal if label else None,
+            (label and label.animal) or None,
             (opinion and opinion.closest) or None,
             self._tags[visit.station].watched((visit.start, visit.end)),
         )
         if tag and not tag.animal and (label or not self._shows_a_tag(claims.closest)):
             tag = None  # the roster does not say what her ear tag reads
-        witnesses = [label and Witness(label.basis, label.animal), tag, back]
+        witnesses = [label and Witness(label.basis, label.animal or None), tag, back]
         decision = decide(
             [w for w in witnesses if w], "too_little" if gallery.animals else "no_gallery"
         )

@@ -95,7 +95,7 @@ def _evidence(
         for frame, number, *_ in naming.reads.tolist():
             if number and within[frame]:
                 reads[number.decode()].add(float(clock[frame]))
-        for sighting, jpeg in barn.clips.crops(camera, clip):
+        for sighting, jpeg in barn.clips.crops(clip):
             frame, number, _, _, piece = naming.reads[sighting].tolist()
             if number and piece >= 0 and (animal := naming.pieces["animal"][piece]) >= 0:
                 own = crops[naming.animals[animal]]

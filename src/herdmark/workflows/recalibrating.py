@@ -5,7 +5,7 @@ the frames were split among calls, or where a run was killed.
 """
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date, timedelta
 
 from herdmark.backs.gallery import TEACHING
@@ -24,8 +24,16 @@ _UNSURE = "unknown", "ambiguous"
 
 
 def decide_days(barn: Barn) -> None:
-    calendar = Calendar(barn)
-    first = _first_undecided(calendar)
+    for _ in deciding_days(barn):
+        pass
+
+
+def deciding_days(barn: Barn) -> Iterator[date]:
+    """Gives each day once it is stored. Evidence that comes in between waits for the next time."""
+    with barn.transaction:
+        barn.evidence.begin_deciding()
+        calendar = Calendar(barn)
+        first = _first_undecided(calendar)
     gallery = barn.gallery_before(first)
     for day in (day for day in calendar.runs if day >= first):
         with barn.transaction:
@@ -33,6 +41,7 @@ def decide_days(barn: Barn) -> None:
             gallery = _decide(Learning(calendar, day, gallery))
             first = day + timedelta(1)
             barn.evidence.decided_until(day_start(first, barn.zone))
+        yield day
     with barn.transaction:
         barn.evidence.decided_until(math.inf)
 

@@ -20,6 +20,7 @@ from herdmark.workflows.naming_blocks import named_barn
 from herdmark.workflows.pen_days import pen_days
 from herdmark.workflows.pen_rows import Selection
 from herdmark.workflows.pen_summary import pen_section
+from herdmark.workflows.station_tags import visit_crops
 from herdmark.workflows.watching import PathLike
 
 _HELD = 30
@@ -91,6 +92,5 @@ def _feeders(barn: Barn, selection: Selection) -> FeederSection | None:
 
 
 def _held(barn: Barn, visit: Decided) -> HeldVisit:
-    e, offset = visit.encounter, barn.evidence.offset_s(visit.encounter.station)
-    crops = barn.pictures.crops(e.station, e.start - offset - 1e-3, e.end - offset + 1e-3)
-    return HeldVisit(e.start, e.station, conflict_text(visit), crops[:3])
+    e = visit.encounter
+    return HeldVisit(e.start, e.station, conflict_text(visit), visit_crops(barn, e)[:3])

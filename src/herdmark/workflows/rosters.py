@@ -11,9 +11,9 @@ from herdmark.workflows.watching import PathLike
 
 
 def adopt_roster(barn: Barn, entries: Sequence[RosterEntry]) -> None:
-    ends = (video.end for video in barn.videos.every())
+    ends = (barn.videos.last_end(camera) or 0 for camera in barn.videos.cameras())
     today = day_of(max([barn.decisions.last_end(), *ends]), barn.zone)
-    seen = barn.decisions.animals().union(barn.clips.animals())
+    seen = barn.decisions.animals().union(barn.clips.animals(), barn.hours.animals())
     with barn.transaction:
         barn.evidence.set_roster(continued(barn.evidence.roster(), entries, seen, today))
 

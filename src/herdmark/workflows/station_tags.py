@@ -9,6 +9,7 @@ import numpy as np
 
 from herdmark.core.timeline import Span
 from herdmark.core.tracks import Sighting
+from herdmark.core.visits import Encounter
 from herdmark.identity.herd import Read
 from herdmark.tracks.floor import inside
 from herdmark.workflows.barn import Barn
@@ -87,3 +88,19 @@ class StationTags:
             for read in reads
             if all(math.hypot(read.x - x, read.y - y) > size / 4 for x, y, size in fixed.values())
         ]
+
+
+def visit_crops(barn: Barn, visit: Encounter) -> list[bytes]:
+    """JPEGs of the tags that were read during a visit, which is on the corrected clock."""
+    start, end = visit.start - _SAME_S, visit.end + _SAME_S
+    if not (camera := barn.settings.station(visit.station).camera):
+        offset = barn.evidence.offset_s(visit.station)
+        return barn.pictures.crops(visit.station, start - offset, end - offset)
+    zone = barn.settings.tag_zone(visit.station) or ()
+    return [
+        jpeg
+        for clip in barn.clips.with_crops(camera, start - 60, end)
+        for place, jpeg in barn.clips.crops(clip)
+        for time, tag in [clip.clip.timed_tags()[place]]
+        if start <= time <= end and inside(np.array([(tag.x, tag.y)]), zone)[0]
+    ]

@@ -63,24 +63,28 @@ def strangers_of(barn: Barn) -> dict[str, list[Decided]]:
     return {
         name: unnamed
         for name, own in _groups(barn.decisions.of_strangers()).items()
-        if len(unnamed := [visit for visit in own if not visit.decision.animal]) >= REPEATED
+        if len(unnamed := [visit for visit in own if not visit.decision.basis]) >= REPEATED
         and 2 * sum(visit.decision.status == "unknown" for visit in own) > len(own)
     }
 
 
 def stored_strangers(barn: PathLike) -> list[Stranger]:
     with open_barn(Path(barn), "read") as opened:
-        return [
-            Stranger(
-                name,
-                len(own),
-                moment_at(own[0].encounter.start, opened.zone),
-                moment_at(own[-1].encounter.end, opened.zone),
-                own[0].encounter.station,
-                number_of(own),
-            )
-            for name, own in strangers_of(opened).items()
-        ]
+        return stranger_rows(opened)
+
+
+def stranger_rows(barn: Barn) -> list[Stranger]:
+    return [
+        Stranger(
+            name,
+            len(own),
+            moment_at(own[0].encounter.start, barn.zone),
+            moment_at(own[-1].encounter.end, barn.zone),
+            own[0].encounter.station,
+            number_of(own),
+        )
+        for name, own in strangers_of(barn).items()
+    ]
 
 
 def number_of(visits: Iterable[Decided]) -> str | None:

@@ -1,0 +1,6 @@
+"""`python -m herdmark`."""
+
+from herdmark.cli.main import main
+
+if __name__ == "__main__":
+    main()

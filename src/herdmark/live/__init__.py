@@ -1,0 +1,1 @@
+"""Cameras and stations as they run: supervised workers, and messages to a broker."""
