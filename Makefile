@@ -6,7 +6,8 @@ FONTS := allerta b612 bebas-neue cabin cantarell clear-sans crosextra-carlito de
 	liberation manrope national-park ocr-b open-sans opendin osifont paratype play quicksand \
 	roadgeek roboto-unhinted routed-gothic sil-andika urw-base35
 
-.PHONY: demo test lint fonts models benchmark benchmark-depth benchmark-tracks
+.PHONY: demo test lint fonts servers models benchmark benchmark-depth benchmark-tracks \
+	benchmark-live
 
 demo: .venv/installed
 	$(BIN)/herdmark demo
@@ -25,6 +26,13 @@ fonts:
 	apt-get update -qq
 	apt-get install -y -qq --no-install-recommends $(addprefix fonts-,$(FONTS))
 
+# What the tests of the service run against. Debian, as root, with micromamba.
+servers: build/mediamtx/bin/mediamtx
+	apt-get install -y -qq --no-install-recommends mosquitto chromium
+
+build/mediamtx/bin/mediamtx:
+	micromamba create -y -q -p $(CURDIR)/build/mediamtx -c conda-forge mediamtx=1.17
+
 # make models DATA=folder [MODELS="reader aligner"]
 models: .venv/installed-train
 	MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
@@ -42,6 +50,13 @@ benchmark-tracks: .venv/installed build/tracks-peer/installed
 	$(BIN)/python benchmarks/track_speed.py
 	$(BIN)/python benchmarks/rendered_pens.py $(if $(CUT_OUTS),--cut-outs "$(CUT_OUTS)")
 	$(if $(MOTION),$(BIN)/python benchmarks/real_motion.py "$(MOTION)" --peer-python build/tracks-peer/bin/python)
+
+# It takes an hour, and needs `make servers`.
+benchmark-live: .venv/installed-dev
+	$(BIN)/pip install -q -e '.[realsense]'
+	$(BIN)/python benchmarks/page_speed.py
+	$(BIN)/python benchmarks/fault_drill.py
+	$(BIN)/python benchmarks/soak.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -59,9 +59,9 @@ def prepare() -> None:
 
 
 @contextmanager
-def live_barn(cameras: int, stations: int) -> Iterator[LiveBarn]:
+def live_barn(name: str, cameras: int, stations: int) -> Iterator[LiveBarn]:
     prepare()
-    shutil.rmtree(work := FOLDER.absolute() / "run", ignore_errors=True)
+    shutil.rmtree(work := FOLDER.absolute() / name, ignore_errors=True)
     barn = shutil.copytree(FOLDER / "enrolled", work / "barn")
     with ExitStack() as stack:
         rtsp, broker = stack.enter_context(MediaMtx(work)), stack.enter_context(Mosquitto(work))

@@ -86,7 +86,7 @@ class MediaMtx(_Program):
         settings = {
             "rtspAddress": f"127.0.0.1:{self.port}",
             "rtspTransports": ["tcp"],
-            **dict.fromkeys(("rtmp", "hls", "webrtc", "srt", "moq"), False),
+            **dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False),
             "readTimeout": "60s",
             "authInternalUsers": [
                 {"user": "any", "permissions": [{"action": "publish"}]},
@@ -208,6 +208,9 @@ class Served(_Program):
         answer = self.web.post(address, json=body)
         assert answer.is_success, answer.text
         return answer.json()
+
+    def answer_s(self, address: str) -> float:
+        return self.web.get(address).raise_for_status().elapsed.total_seconds()
 
     def state(self, name: str) -> str:
         parts = self.web.get("/health").json()["parts"]

@@ -33,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=int, default=30)
     minutes = parser.parse_args().minutes
-    with live_barn(cameras=6, stations=3) as live:
+    with live_barn("soak", cameras=6, stations=3) as live:
         served, answers_s, overloaded = live.served, [], 0
         until(served.is_well)
         began, used_s = time.time(), processor_s(served)
@@ -43,7 +43,7 @@ def main() -> None:
                 time.sleep(_STEP_S)
                 samples.append(memory_mb(served))
                 overloaded += bool(served.figure("overloaded"))
-                answers_s += [served.web.get(page).elapsed.total_seconds() for page in _PAGES]
+                answers_s += [served.answer_s(page) for page in _PAGES]
             resident, shared_once = zip(*samples, strict=True)
             print(
                 f"minutes {first}-{last}: {statistics.median(resident):.0f} MB resident, at most "

@@ -1,4 +1,4 @@
-"""The RealSense SDK's software device, as a camera that shows what it is given."""
+"""Writing a RealSense recording through the SDK's software device."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,15 +9,16 @@ import numpy as np
 from herdmark.core.arrays import Image
 from herdmark.core.depth import Depth
 
-UNIT_M = 0.00025
+UNIT_M, SERIAL = 0.00025, "4711"
 
 
-class SoftwareCamera:
+class _SoftwareCamera:
     def __init__(self, depth: Depth, colour: Image | None = None) -> None:
         """These give the sizes and the intrinsics."""
         import pyrealsense2 as rs
 
         self._rs, self.device, self._number = rs, rs.software_device(), 0
+        self.device.register_info(rs.camera_info.serial_number, SERIAL)
         lens, stream = rs.intrinsics(), rs.video_stream()
         lens.width, lens.height, lens.fx, lens.fy, lens.ppx, lens.ppy = vars(depth.camera).values()
         stream.type, stream.fmt, stream.bpp, stream.fps = rs.stream.depth, rs.format.z16, 2, 30
@@ -55,7 +56,7 @@ def write_recording(
 ) -> None:
     import pyrealsense2 as rs
 
-    camera = SoftwareCamera(frames[0], colours[0] if colours else None)
+    camera = _SoftwareCamera(frames[0], colours[0] if colours else None)
     recorder = rs.recorder(str(path), camera.device)
     for sensor, profile in reversed(camera.sensors):
         sensor.open(profile)

@@ -9,12 +9,16 @@ from pathlib import Path
 
 import cv2
 import pytest
+from extras import needed_program
 from hypothesis import settings
+from loopback import Mosquitto
 
 import herdmark
 from herdmark.core.plan import Plan
+from herdmark.synth.busy_pen import BusyPen, PenPlan
 from herdmark.synth.feeder import FeederBarn
 from herdmark.synth.pen_video import PenVideo
+from herdmark.workflows.filming import film_pen
 from herdmark.workflows.simulating import write_simulation
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -90,6 +94,30 @@ def finished_barn(recorded, tmp_path_factory):
     folder = tmp_path_factory.mktemp("barn")
     herdmark.visits(recorded / "frames", folder, log=recorded / "log.csv")
     return folder
+
+
+@pytest.fixture(scope="session")
+def busy_film(tmp_path_factory):
+    """A minute of five tagged pigs."""
+    path = tmp_path_factory.mktemp("film") / "pen1_2026-01-07_08-00-00.mp4"
+    tags = [str(tag) for tag in range(26, 31)]
+    film_pen(BusyPen(PenPlan(tags, 80, (960, 540), legible=0.5, tag_px=28)), path, 5, 20)
+    return path
+
+
+@pytest.fixture(scope="session")
+def whole_barn(finished_barn, busy_film, tmp_path_factory):
+    """The recorded sows, and the film. Copy it before changing it."""
+    folder = shutil.copytree(finished_barn, tmp_path_factory.mktemp("whole") / "barn")
+    herdmark.track(busy_film, folder)
+    return folder
+
+
+@pytest.fixture
+def broker(tmp_path):
+    needed_program("mosquitto")
+    with Mosquitto(tmp_path) as running:
+        yield running
 
 
 @pytest.fixture

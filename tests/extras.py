@@ -2,6 +2,7 @@ import importlib
 import os
 
 import pytest
+from loopback import program
 
 
 def needed(module):
@@ -9,3 +10,10 @@ def needed(module):
     if os.environ.get("CI"):
         return importlib.import_module(module)
     return pytest.importorskip(module, exc_type=ImportError)
+
+
+def needed_program(name):
+    """The same for a server or a browser. Gives its path."""
+    if not (path := program(name)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path

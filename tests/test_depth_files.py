@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 import pytest
 from extras import needed
-from software_camera import write_recording
 from pypcd4 import Encoding, PointCloud
+from software_camera import write_recording
 from trimesh import PointCloud as Ply
 
 import herdmark

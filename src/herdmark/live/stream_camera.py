@@ -44,9 +44,11 @@ class Recorder:
         self._pipeline = barn_pipeline(barn.folder)
         self._video: Video | None = None
         self._size: tuple[int, ...] = ()
+        self._dropped = False
 
     def drop(self, take: Take) -> None:
         self._status.dropped += take.reel.next_index
+        self._dropped = True
 
     def add(self, take: Take, *, hurry: bool = False) -> None:
         barn = self._barn = self._barn.resettled()
@@ -86,13 +88,13 @@ class Recorder:
         if video and image.shape != self._size:
             cause = f"the picture's size changed to {image.shape[1]}x{image.shape[0]}"
         elif video and take.start - video.end > _DRIFT_S:
-            cause = OVERLOADED if self._status.dropped else "frames were lost on the way"
+            cause = OVERLOADED if self._dropped else "frames were lost on the way"
         elif video and video.end - take.start < _DRIFT_S and video.end - video.start < _VIDEO_S:
             return video, ""
         return Video(_UNSTORED, self._camera, "stream", take.start, take.start, 0, 0, True), cause
 
     def _begun(self, video: Video, cause: str) -> Video:
-        videos = self._barn.videos
+        videos, self._dropped = self._barn.videos, False
         if cause and (last := videos.last_end(self._camera)) is not None:
             videos.add_fault((self._camera, last, max(video.start, last), "offline", "", cause))
         return videos.add(video, "", version("herdmark"), self._pipeline.weights())

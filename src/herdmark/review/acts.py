@@ -8,7 +8,7 @@ from herdmark.core.errors import HerdmarkError, NotFoundError
 from herdmark.core.text import printable
 from herdmark.core.timeline import Span
 from herdmark.core.times import UNDATED_UNTIL, day_of, moment_at, seconds
-from herdmark.core.tracks import piece_numbers
+from herdmark.core.tracks import BASES, piece_numbers
 from herdmark.core.visits import Decided
 from herdmark.identity.roster import Roster
 from herdmark.review.scenes import scene_of
@@ -35,13 +35,21 @@ def name_track(barn: Barn, piece: int, animal: str | None, shown: Span = _ALWAYS
 
 
 def split_track(barn: Barn, piece: int, at: datetime, animal: str | None) -> Act:
-    """From `at` on it is another pig. What comes before keeps its name."""
+    """From `at` on it is another pig. It keeps its name up to its last read before that."""
     with barn.transaction:
         track, time = track_of(barn, piece), seconds(at, barn.zone)
         animal = _on_track(barn, track, animal)
         if not track.start < time <= track.end + 1e-3:
             raise HerdmarkError("choose a moment after the track's start, and by its end")
-        words: list[_Word] = [(track, track.animal, (-math.inf, time - 0.01))] * bool(track.animal)
+        reads = [
+            start
+            for clip in track.clips
+            for named, start in zip(
+                clip.naming.pieces, clip.pigs.pieces["first"]["time_s"].tolist(), strict=True
+            )
+            if named["track"] == track.number and BASES[named["basis"]] == "tag" and start < time
+        ]
+        words: list[_Word] = [(track, track.animal, (-math.inf, max(reads)))] if reads else []
         words.append((track, animal, (time, math.inf)))
         return _correct(barn, words, f"split, and {animal or 'unnamed'} from then on", time)
 

@@ -49,10 +49,8 @@ def colour_of(frame: Any) -> Image:
     return cv2.cvtColor(pixels, TO_BGR[frame.profile.format().name])
 
 
-def device_frames(
-    serial: str, context: Any = None, step_s: float = FRAME_S
-) -> Iterator[tuple[Depth, Image | None]]:
-    """One pair every `step_s`, from the camera with this serial number or else from the only one.
+def device_frames(serial: str, context: Any = None) -> Iterator[tuple[Depth, Image | None]]:
+    """One pair every `FRAME_S`, from the camera with this serial number or else from the only one.
 
     The SDK can hang in any call, stopping included, so run this in a process that can be killed.
     """
@@ -62,7 +60,7 @@ def device_frames(
         while True:
             frames = pipeline.wait_for_frames()
             if time.monotonic() >= due and (depth := frames.get_depth_frame()):
-                due = max(due + step_s, time.monotonic() + step_s / 2)
+                due = max(due + FRAME_S, time.monotonic() + FRAME_S / 2)
                 colour = frames.get_color_frame()
                 usable = colour and colour.profile.format().name in TO_BGR
                 yield depth_of(depth), colour_of(colour) if usable else None

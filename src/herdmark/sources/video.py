@@ -114,7 +114,8 @@ def frame_at(path: Path, time_s: float) -> Image | None:
     with suppress(UnreadableFileError, av.FFmpegError), opened(path) as container:
         decoding = Decoding.of(container)
         container.seek(round((decoding.origin_s + time_s) * av.time_base))
-        for _, at_s, frame in numbered(decoding, packets(container), lambda damage: None):
+        sound = (packet for packet in packets(container) if packet)  # a seek looks like a loss
+        for _, at_s, frame in numbered(decoding, sound, lambda damage: None):
             if at_s > time_s - decoding.step_s / 2:
                 there = frame.time is not None and at_s < time_s + decoding.step_s / 2
                 return pixels(frame, VideoReformatter(), "bgr24") if there else None

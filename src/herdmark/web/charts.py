@@ -49,8 +49,10 @@ def trends(days: list[DayTotals]) -> Iterator[Trend]:
     }
     for (title, unit), values in measures.items():
         if values:
-            last = max(values)
-            first = max(min(values), last - timedelta(365))
+            last = days[-1].day
+            first = max(days[0].day, last - timedelta(365))
             first = min(first, last - timedelta(TIMELINE_DAYS - 1))
             bars = [((day - first).days, value) for day, value in values.items() if day >= first]
-            yield Trend(title, unit, first, last, max(value for _, value in bars) or 1, bars)
+            yield Trend(
+                title, unit, first, last, max([0, *(value for _, value in bars)]) or 1, bars
+            )

@@ -41,6 +41,7 @@ _PAGES.filters |= {
     "before": _before,
     "duration": duration,
     "percent": lambda share: f"{100 * share:.1f}%",
+    "chance": lambda chance: "over 99.9%" if chance > 0.999 else f"{100 * chance:.1f}%",
     "neighbours": _neighbours,
     "timeline": charts.timeline,
     "trends": charts.trends,
