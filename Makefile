@@ -55,6 +55,7 @@ benchmark-tracks: .venv/installed build/tracks-peer/installed
 benchmark-live: .venv/installed-dev
 	$(BIN)/pip install -q -e '.[realsense]'
 	$(BIN)/python benchmarks/page_speed.py
+	$(BIN)/python benchmarks/live_names.py
 	$(BIN)/python benchmarks/fault_drill.py
 	$(BIN)/python benchmarks/soak.py
 

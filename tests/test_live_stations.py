@@ -96,10 +96,11 @@ def test_a_camera_is_found_by_its_serial_number_and_read_through_a_pipeline(shot
     blue = np.full((90, 160, 3), (200, 20, 20), np.uint8)
     stamps = [1000 * FIRST_DAY + 33 * place for place in range(60)]
     write_recording(path := tmp_path / "camera.db3", [depth] * 60, stamps, colours=[blue] * 60)
-    context.load_device(str(path))
+    playback = context.load_device(str(path))
     with pytest.raises(herdmark.HerdmarkError, match=f"expected RealSense 12, but found {SERIAL}"):
         next(device_frames("12", context))
     seen, colour = next(device_frames(SERIAL, context))
+    del playback  # the context knows it only while it is held
     assert (colour == blue).all()
     assert seen.unit_m == pytest.approx(UNIT_M)
     assert (seen.values == depth.values * 4).all()
