@@ -2,13 +2,15 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Literal
 
 log = logging.getLogger(__name__)
 Kind = Literal["camera", "station", "keeper", "broker"]
 State = Literal["starting", "well", "overloaded", "down"]
-_PATIENCE_S = 120
+_PATIENCE_S, _LONGEST_STEP_S = 120, 1800
 
 
 @dataclass
@@ -41,6 +43,13 @@ class Status:
     def down(self, cause: str) -> None:
         self._become("down", cause)
         self.cause = self.cause or cause
+
+    def repeat(self, step: Callable[[], None], stop: Event) -> None:
+        """For a keeper, which is well as long as its steps end."""
+        while not stop.wait(0.2):
+            self.busy(_LONGEST_STEP_S)
+            step()
+            self.well()
 
     def _become(self, state: State, note: str) -> None:
         self.busy()

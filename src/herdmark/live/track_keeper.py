@@ -16,15 +16,10 @@ _FRESH_S = 1800
 """More video than this at once is left to be named with its block."""
 _CALM_S = 3
 """A block takes seconds, in which the next correction would have to wait."""
-_LONGEST_STEP_S = 1800
 
 
 def run(barn: Barn, status: Status, stop: Event) -> None:
-    keeper = TrackKeeper(barn)
-    while not stop.wait(0.2):
-        status.busy(_LONGEST_STEP_S)
-        keeper.step()
-        status.well()
+    status.repeat(TrackKeeper(barn).step, stop)
 
 
 class _Paced:

@@ -14,15 +14,10 @@ from herdmark.workflows.gathering import set_clocks
 from herdmark.workflows.recalibrating import deciding_days
 
 _TOGETHER_S, _MOST_CHORES = 6 * 3600, 50
-_LONGEST_STEP_S = 1800
 
 
 def run(barn: Barn, status: Status, stop: Event) -> None:
-    keeper = VisitKeeper(barn)
-    while not stop.wait(0.2):
-        status.busy(_LONGEST_STEP_S)
-        keeper.step()
-        status.well()
+    status.repeat(VisitKeeper(barn).step, stop)
 
 
 class VisitKeeper:
