@@ -48,6 +48,7 @@ benchmark-depth: .venv/installed build/depth-peer/installed
 # make benchmark-tracks [CUT_OUTS=folder] [MOTION=gt.txt]
 benchmark-tracks: .venv/installed build/tracks-peer/installed
 	$(BIN)/python benchmarks/track_speed.py
+	$(BIN)/python benchmarks/writer_ceiling.py
 	$(BIN)/python benchmarks/rendered_pens.py $(if $(CUT_OUTS),--cut-outs "$(CUT_OUTS)")
 	$(if $(MOTION),$(BIN)/python benchmarks/real_motion.py "$(MOTION)" --peer-python build/tracks-peer/bin/python)
 
@@ -69,7 +70,7 @@ benchmark-live: .venv/installed-dev
 	touch $@
 
 .venv/installed-train: .venv/installed
-	$(BIN)/pip install -q '$(TORCH)' -e '.[train,realsense]'
+	$(BIN)/pip install -q '$(TORCH)' -e '.[train,realsense,cluster]'
 	touch $@
 
 # The peer is AGPL, so it lives in an environment of its own. It needs no torchvision to export.

@@ -12,7 +12,7 @@ from loopback import Served, until
 
 import herdmark
 
-_STEP_S, _PAGES = 5, ("/", "/animals", "/animal?name=26", "/cameras", "/review")
+_STEP_S, _PAGES = 5, ("/", "/animals", "/animal?name=401", "/cameras", "/review")
 
 
 def memory_mb(served: Served) -> tuple[float, float]:

@@ -9,10 +9,12 @@ import herdmark
 from herdmark.cli.options import (
     BackboneName,
     BarnFolder,
+    Cluster,
     IntrinsicsFile,
     Output,
     RosterFile,
     UnitMm,
+    Workers,
     backbone_for,
     backbone_of,
 )
@@ -39,11 +41,14 @@ def visits(
     backbone: Annotated[
         BackboneName | None, typer.Option(show_default="the barn's, or surface")
     ] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
 ) -> None:
     """Cut depth frames into feeder visits, name them by tag and back, and store them in a barn."""
     progress = Progress()
     summary = herdmark.visits(
         paths or (), barn, log=log, roster=roster, intrinsics=intrinsics, unit_mm=unit_mm,
+        workers=workers, cluster=cluster,
         backbone=backbone_for(backbone) if backbone else backbone_of(barn), watcher=progress,
     )  # fmt: skip
     statuses = ", ".join(f"{count} {status}" for status, count in summary.statuses.items())

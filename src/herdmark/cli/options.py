@@ -39,6 +39,14 @@ UnitMm = Annotated[
     float | None,
     typer.Option(min=1e-6, max=1e6, help="Millimetres in one step of depth.", show_default="1"),
 ]
+Workers = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Processes on this machine.", show_default="up to 8 cores"),
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers read the files."),
+]
 BackboneName = Literal["surface", "pointnet"]
 Camera = Annotated[str | None, typer.Option(metavar="NAME", help="Only this camera.")]
 FirstDay = Annotated[

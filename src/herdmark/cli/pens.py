@@ -10,12 +10,14 @@ import herdmark
 from herdmark.cli.options import (
     BarnFolder,
     Camera,
+    Cluster,
     Draw,
     FirstDay,
     IntrinsicsFile,
     LastDay,
     RosterFile,
     UnitMm,
+    Workers,
     day,
     moment_option,
 )
@@ -68,12 +70,14 @@ def track(
     frame_rate: Annotated[
         float | None, typer.Option(help="Of a PATH that is a MOT file with no video.")
     ] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
 ) -> None:
     """Follow pigs through video, name them by their tags, and store that in a barn."""
     progress = Progress()
     done = herdmark.track(
         paths or [], barn, roster=roster, camera=camera, fps=fps, boxes=boxes,
-        frame_rate=frame_rate, draw=draw, watcher=progress,
+        frame_rate=frame_rate, draw=draw, workers=workers, cluster=cluster, watcher=progress,
     )  # fmt: skip
     if done.videos:
         pace = f", at {progress.speed():.1f} times real time" * bool(done.new_seconds)

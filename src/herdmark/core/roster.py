@@ -5,6 +5,8 @@ from datetime import date
 
 from herdmark.core.tags import MAX_DIGITS
 
+MAX_TAGS = 100_000
+
 
 @dataclass(frozen=True)
 class RosterEntry:

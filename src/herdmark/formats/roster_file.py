@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from herdmark.core.errors import HerdmarkError
-from herdmark.core.roster import RosterEntry
+from herdmark.core.roster import MAX_TAGS, RosterEntry
 from herdmark.core.tags import COLOURS, MAX_DIGITS
 from herdmark.formats.dates import settle_dates
 from herdmark.formats.sheets import Row, identifier, read_rows
@@ -29,6 +29,8 @@ def load_roster(path: Path, *, any_tag: bool = False) -> list[RosterEntry]:
 def roster_of_rows(path: Path, rows: list[Row], *, any_tag: bool) -> list[RosterEntry]:
     if not rows:
         raise HerdmarkError(f"{path}: the roster lists no tags")
+    if len(rows) > MAX_TAGS:
+        raise HerdmarkError(f"{path}: more than the limit of {MAX_TAGS:,} rows")
     days = _days(path, rows)
     entries: dict[RosterEntry, None] = {}
     for row in rows:

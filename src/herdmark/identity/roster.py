@@ -9,10 +9,9 @@ from functools import cached_property
 from itertools import combinations
 
 from herdmark.core.errors import HerdmarkError
-from herdmark.core.roster import RosterEntry
+from herdmark.core.roster import MAX_TAGS, RosterEntry
 from herdmark.core.tags import MAX_DIGITS
 
-MAX_TAGS = 100_000
 _LISTED_ODDS = 4.0
 """How much likelier a listed number is taken to be than another. Raising it gives more reads,
 and lets a stranger's tag pass for a pen-mate's more often."""

@@ -22,6 +22,7 @@ from herdmark.store.decisions import UNTIMED
 from herdmark.store.listing import listing
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.measuring import Measured, batches, measure
+from herdmark.workflows.pools import Pool
 from herdmark.workflows.shots import Shot, Shots
 from herdmark.workflows.side_by_side import in_processes
 from herdmark.workflows.watching import Watcher
@@ -60,6 +61,7 @@ def gather_files(
     watcher: Watcher,
     animal: str | None = None,
     pipeline: "Pipeline | None" = None,
+    pool: Pool | None = None,
 ) -> Gathered:
     """With `animal`, a person says that all the frames are hers."""
     with listing() as files:
@@ -67,7 +69,7 @@ def gather_files(
         for path in paths:
             shots.add(path)
         _refuse_restarts(barn, shots.files())
-        return gather(barn, shots, watcher, "person" if animal else "folder")
+        return gather(barn, shots, watcher, "person" if animal else "folder", pool)
 
 
 def _refuse_restarts(barn: Barn, shots: Iterable[Shot]) -> None:
@@ -87,6 +89,7 @@ def gather(
     shots: Iterable[Shot],
     watcher: Watcher,
     word: Literal["person", "folder"] = "folder",
+    pool: Pool | None = None,
 ) -> Gathered:
     """Measure and store the frames that the barn lacks, and who they are said to be."""
     gathered, evidence, gap_s = Gathered(), barn.evidence, barn.settings.depth.gap_s
@@ -110,11 +113,10 @@ def gather(
             watcher.measured(len(run) - len(new))
             yield from batches(new, gap_s)
 
-    committed = time.monotonic()
+    committed, work = time.monotonic(), partial(measure, backbone=barn.backbone, gap_s=gap_s)
+    done = pool.map(work, unseen()) if pool else in_processes(work, unseen(), _SMALL_JOB)
     with barn.transaction:
-        for run, measured in in_processes(
-            partial(measure, backbone=barn.backbone, gap_s=gap_s), unseen(), _SMALL_JOB
-        ):
+        for run, measured in done:
             if run[0].station == UNTIMED:
                 _give_a_time(barn, measured, word, run[0].animal or "")
             store_measured(barn, measured)

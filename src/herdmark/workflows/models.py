@@ -31,7 +31,7 @@ def barn_pipeline(barn: PathLike | None, trained: Mapping[str, Path] | None = No
     """
     if barn is None:
         return Pipeline()
-    folder = _existing(barn)
+    folder = _existing(barn).absolute()  # a cluster's workers load the models too
     own = load_settings(folder / "barn.toml").models
     files = {**Models(folder).in_force(), **(trained or {})}
     stages: dict[str, Any] = {

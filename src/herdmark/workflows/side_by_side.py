@@ -22,7 +22,7 @@ _MAX_WORKERS = 8
 def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
     """Each item with its result, on threads. Only a few are taken ahead, so memory stays flat."""
     with ThreadPoolExecutor(workers()) as pool:
-        yield from _in_order(pool, work, items)
+        yield from in_order(pool, work, items, workers() + 1)
 
 
 def in_processes(
@@ -33,15 +33,16 @@ def in_processes(
     for item in islice(items, worth_it if workers() > 1 else None):
         yield item, work(item)
     if first := list(islice(items, 1)):
-        from loky import ProcessPoolExecutor
+        with processes(workers()) as pool:
+            yield from in_order(pool, work, chain(first, items), workers() + 1)
 
-        with ProcessPoolExecutor(
-            workers(),
-            initializer=_start_worker,
-            initargs=(os.getpid(),),
-            env={"OPENBLAS_NUM_THREADS": "1"},
-        ) as pool:
-            yield from _in_order(pool, work, chain(first, items))
+
+def processes(count: int) -> Executor:
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(
+        count, initializer=_start_worker, initargs=(os.getpid(),), env={"OPENBLAS_NUM_THREADS": "1"}
+    )
 
 
 def _start_worker(parent: int) -> None:
@@ -62,11 +63,13 @@ def workers() -> int:
     return min(cores or 1, _MAX_WORKERS)
 
 
-def _in_order(pool: Executor, work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
+def in_order(
+    pool: Executor, work: Callable[[T], R], items: Iterable[T], ahead: int
+) -> Iterator[tuple[T, R]]:
     waiting: deque[tuple[T, Future[R]]] = deque()
     for item in items:
         waiting.append((item, pool.submit(work, item)))
-        if len(waiting) > workers() + 1:
+        if len(waiting) > ahead:
             oldest, future = waiting.popleft()
             yield oldest, future.result()
     for item, future in waiting:

@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
+from herdmark.core.arrays import Image
 from herdmark.core.errors import UnreadableFileError
 from herdmark.core.text import printable
 from herdmark.core.timeline import Span, Video
@@ -15,9 +17,11 @@ from herdmark.sources.files import frames, is_picture
 from herdmark.sources.reels import Reel, blank_reels, reels
 from herdmark.sources.video import log_damage
 from herdmark.sources.video_names import fingerprint, header
+from herdmark.workflows.analysing_ahead import Ahead, Plan, analysed_ahead
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.pipeline import Pipeline
 from herdmark.workflows.placing import BOXES, Listed
+from herdmark.workflows.pools import Pool
 from herdmark.workflows.side_by_side import side_by_side
 from herdmark.workflows.taking_reels import (
     Analysed,
@@ -57,7 +61,7 @@ class Taken:
 class _Job:
     listed: Listed
     video: Video
-    reel: Reel
+    reel: Reel | Analysed
     view: View
     covered: Sequence[Span]
 
@@ -67,33 +71,55 @@ class Intake:
         self._barn, self._method, self._watcher = barn, method, watcher
         self._one_camera, self._failed, self._begun = one_camera, set[Path](), set[int]()
         self.taken, self._told_of_dates = Taken(), False
+        self._sizes: dict[str, tuple[int, int]] = {}
 
-    def take(self, files: list[Listed]) -> None:
+    def take(self, files: list[Listed], pool: Pool | None = None) -> None:
         self._watcher.started([file.path for file in files])
-        for job, outcome in side_by_side(_analyse, self._jobs(files)):
+        given = analysed_ahead(pool, files, self._plan) if pool else ((f, None) for f in files)
+        for job, outcome in side_by_side(_analyse, self._jobs(given)):
             if isinstance(outcome, UnreadableFileError):
                 self._fail(job.listed, outcome)
             elif job.listed.path not in self._failed:
                 self._store(job.listed, job.video, outcome)
 
-    def _jobs(self, files: Iterable[Listed]) -> Iterator[_Job]:
-        for file in files:
+    def _jobs(self, files: Iterable[tuple[Listed, Ahead | None]]) -> Iterator[_Job]:
+        for file, ahead in files:
             try:
-                yield from self._reels(file)
+                yield from self._reels(file, ahead)
             except UnreadableFileError as error:
                 self._fail(file, error)
             except OSError as error:
                 self._fail(file, UnreadableFileError.of(error.filename or file.path, error))
 
-    def _reels(self, file: Listed) -> Iterator[_Job]:
-        videos, path = self._barn.videos, file.path
-        if is_picture(path):
+    def _stored(self, file: Listed) -> tuple[str, Video | None]:
+        """Its mark, and what the barn has of it."""
+        if is_picture(path := file.path):
             raise UnreadableFileError(path, "a picture cannot be tracked; `herdmark read` takes it")
         mark = f"{fingerprint(path)} {file.moment or ''}"
         anywhere = not (file.dated_by_name or self._one_camera)
-        video = next(
-            (v for v in videos.with_fingerprint(mark) if anywhere or v.camera == file.camera), None
-        )
+        alike = self._barn.videos.with_fingerprint(mark)
+        return mark, next((v for v in alike if anywhere or v.camera == file.camera), None)
+
+    def _view(self, camera: str, size: tuple[int, int], boxes: MotBoxes | None) -> View:
+        zones = tag_zones(self._barn.settings, camera)
+        return View(self._method.pipeline, size, zones, self._method.fps, boxes)
+
+    def _plan(self, file: Listed) -> Plan | None:
+        """None if a worker has nothing to do. A bad file is reported when its turn comes."""
+        with suppress(UnreadableFileError, OSError):
+            _, video = self._stored(file)
+            if (video and video.finished) or file.path.suffix.lower() in BOXES:
+                return None
+            camera = video.camera if video else file.camera
+            size = self._barn.videos.size(camera) or self._sizes.get(camera)
+            if not size:
+                height, width = _first_image(file).shape[:2]
+                size = self._sizes[camera] = width, height
+            return self._view(camera, size, self._boxes(file.path)), video.reels if video else 0
+        return None
+
+    def _reels(self, file: Listed, ahead: Ahead | None) -> Iterator[_Job]:
+        videos, path, (mark, video) = self._barn.videos, file.path, self._stored(file)
         if video and (video.finished or video.key in self._begun):
             with self._barn.transaction:
                 videos.set_source(video, path)
@@ -108,18 +134,21 @@ class Intake:
         self._begun.add(video.key)
         if path.suffix.lower() in BOXES:
             assert boxes and self._method.frame_rate
-            cut: Iterable[Reel] = blank_reels(path, boxes, self._method.frame_rate)
+            cut: Iterator[Reel] = iter(blank_reels(path, boxes, self._method.frame_rate))
         else:
             cut = reels(path)
-        zones = tag_zones(self._barn.settings, video.camera)
-        view = View(
-            self._method.pipeline, videos.size(video.camera), zones, self._method.fps, boxes
-        )
-        for reel in islice(cut, video.reels, None):
+        view = self._view(video.camera, videos.size(video.camera), boxes)
+        work: Iterable[Reel | Analysed] = islice(cut, video.reels, None)
+        if ahead and ahead.size == view.size:
+            work = ahead.reels
+        for item in work:
+            reel = item.reel if isinstance(item, Analysed) else item
             if reel.last:
                 with self._barn.transaction:
                     videos.set_length(video, video.start + reel.end_s, reel.next_index)
-            yield _Job(file, video, reel, view, covered(self._barn, video, reel))
+            if (spans := covered(self._barn, video, reel)) and item is not reel:
+                item = next(own for own in cut if own.number == reel.number)  # no worker knew
+            yield _Job(file, video, item, view, spans)
 
     def _boxes(self, path: Path) -> MotBoxes | None:
         given = self._method.boxes
@@ -141,7 +170,7 @@ class Intake:
             videos.add_camera(file.camera, boxes.extent, None)
             length_s = (max(boxes) + 1) / self._method.frame_rate
         else:
-            add_camera(self._barn, file.camera, next(frames(file.path, report_damage=False)).image)
+            add_camera(self._barn, file.camera, _first_image(file))
             length_s = header(file.path)[1]
         if file.moment is None and not self._told_of_dates:
             self._told_of_dates = True
@@ -182,7 +211,13 @@ class Intake:
             self._watcher.failed(error)
 
 
+def _first_image(file: Listed) -> Image:
+    return next(frames(file.path, report_damage=False)).image
+
+
 def _analyse(job: _Job) -> Analysed | UnreadableFileError:
+    if isinstance(job.reel, Analysed):
+        return job.reel
     try:
         return analyse(job.reel, job.view, job.covered)
     except UnreadableFileError as error:

@@ -16,6 +16,7 @@ from herdmark.workflows.models import barn_pipeline
 from herdmark.workflows.naming_blocks import name_blocks
 from herdmark.workflows.pipeline import Pipeline
 from herdmark.workflows.placing import BOXES, listed_videos
+from herdmark.workflows.pools import pool_for
 from herdmark.workflows.recalibrating import decide_days
 from herdmark.workflows.rosters import adopt_roster
 from herdmark.workflows.taking_video import Intake, Method
@@ -43,6 +44,8 @@ def track(
     boxes: PathLike | None = None,
     frame_rate: float | None = None,
     draw: PathLike | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
     pipeline: Pipeline | None = None,
     watcher: Watcher | None = None,
 ) -> Tracked:
@@ -58,7 +61,10 @@ def track(
         )
     given, watcher = as_paths(paths), watcher or Watcher()
     entries = None if roster is None else load_roster(Path(roster))
-    with open_barn(Path(barn), "create" if given else "write", backs=False) as opened:
+    with (
+        pool_for(workers, cluster) as pool,
+        open_barn(Path(barn), "create" if given else "write", backs=False) as opened,
+    ):
         pipeline = pipeline or barn_pipeline(barn)
         method = Method(pipeline, fps, None if boxes is None else Path(boxes), frame_rate)
         camera = printable(camera.strip()) if camera else None
@@ -72,7 +78,7 @@ def track(
         if entries is not None:
             adopt_roster(opened, entries)
         intake = Intake(opened, method, watcher, one_camera=camera is not None)
-        intake.take(files)
+        intake.take(files, pool)
         name_blocks(opened, watcher)
         if backbone_name(opened.folder) == opened.backbone.name:
             decide_days(opened)  # a new roster, or a tied camera's tags, name visits too

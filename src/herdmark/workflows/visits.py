@@ -13,6 +13,7 @@ from herdmark.formats.feeder_log import load_log
 from herdmark.formats.roster_file import load_roster
 from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.gathering import gather_files, loader_for, set_clocks
+from herdmark.workflows.pools import pool_for
 from herdmark.workflows.recalibrating import decide_days
 from herdmark.workflows.rosters import adopt_roster
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
@@ -45,6 +46,8 @@ def visits(
     roster: PathLike | None = None,
     intrinsics: PathLike | None = None,
     unit_mm: float | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
     backbone: Backbone | None = None,
     pipeline: "Pipeline | None" = None,
     watcher: Watcher | None = None,
@@ -56,12 +59,17 @@ def visits(
     """
     entries = None if roster is None else load_roster(Path(roster), any_tag=True)
     given = as_paths(paths)
-    with open_barn(Path(barn), "create" if given else "write", backbone) as opened:
+    with (
+        pool_for(workers, cluster) as pool,
+        open_barn(Path(barn), "create" if given else "write", backbone) as opened,
+    ):
         loader = loader_for(opened, None if intrinsics is None else Path(intrinsics), unit_mm)
         records = [] if log is None else load_log(Path(log), opened.settings.log, opened.zone)
         if entries is not None:
             adopt_roster(opened, entries)
-        gathered = gather_files(opened, given, loader, watcher or Watcher(), pipeline=pipeline)
+        gathered = gather_files(
+            opened, given, loader, watcher or Watcher(), pipeline=pipeline, pool=pool
+        )
         if gathered.new_frames and not gathered.usable_frames and not opened.evidence.has_backs():
             with opened.transaction:  # so that they can be given again, with other settings
                 opened.evidence.forget_frames()
