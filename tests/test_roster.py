@@ -137,3 +137,9 @@ def test_colour_is_the_nearest_of_the_rosters():
     assert colour_name(orange) == "orange"
     assert colour_name(orange, {"red", "blue"}) == "red"
     assert colour_name(None, {"red"}) is None
+
+
+def test_a_roster_past_the_limit_is_refused(tmp_path):
+    (path := tmp_path / "herd.csv").write_text("\n".join(["tag", *map(str, range(100_001))]))
+    with pytest.raises(HerdmarkError, match="limit of 100,000 rows"):
+        load_roster(path)
