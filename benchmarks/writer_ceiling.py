@@ -19,7 +19,7 @@ from herdmark.workflows.placing import listed_videos
 from herdmark.workflows.pools import Pool
 from herdmark.workflows.taking_video import Intake, Method
 
-HOURS, ARCHIVE_HOURS, CORES = 9, 26_000, 64
+HOURS, ARCHIVE_HOURS, PENS, CORES = 9, 26_000, 6, 64
 
 
 class Instant(Executor):
@@ -58,6 +58,7 @@ def main() -> None:
         f"an hour: {worker_s:.0f} s of work, {storing_s:.1f} s to store, {naming_s:.1f} s to name"
     )
     print(f"the writer keeps up with {worker_s / storing_s:.0f} workers")
+    naming_s /= PENS  # each has a worker
     taking_h, naming_h = (
         ARCHIVE_HOURS * seconds / 3600 for seconds in (max(worker_s / CORES, storing_s), naming_s)
     )

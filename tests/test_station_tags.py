@@ -14,7 +14,10 @@ from herdmark.formats.video_file import VideoWriter
 from herdmark.sources.colour_frames import ColourFrames
 from herdmark.synth.feeder import FeederBarn
 from herdmark.synth.feeder_tags import SIZE, FeederTags
+from herdmark.workflows.barn import open_barn
+from herdmark.workflows.fresh_visits import name_visits_for_now
 from herdmark.workflows.simulating import write_simulation
+from herdmark.workflows.station_tags import visit_crops
 
 PLAN = Plan(
     sows=5, stations=1, days=2, visits_a_day=4, frames=8, width_px=320, clocks_set=True, legible=0.7
@@ -156,6 +159,13 @@ def test_a_tied_camera_counts_only_the_tags_in_its_zone(
     for step, given in reversed(steps) if videos_first else steps:
         step(given, tmp_path, roster=folder / "roster.csv")
     assert_named(tmp_path, tagged)
+    with open_barn(tmp_path, "write") as barn:
+        first, *_ = read = [v for v in barn.decisions.between() if v.claims.tag]
+        assert sum(bool(visit_crops(barn, visit.encounter)) for visit in read) > len(read) / 2
+        with barn.transaction:  # as the service names it, when the camera's clip has come
+            barn.transaction.execute("DELETE FROM visits")
+            name_visits_for_now(barn, [(first.encounter.start,) * 2], barn.gallery_before)
+        assert barn.decisions.visit(first.encounter.parts[0]).claims.tag == first.claims.tag
 
 
 def test_a_tied_camera_on_another_clock_names_nobody(command, folder, tagged, neighbour, tmp_path):

@@ -44,6 +44,7 @@ def run(barn: Barn, status: Status, stop: Event) -> None:
                 status.busy()
                 if (shot.time, shot.serial) not in _stored(barn, station, shot):
                     status.frames += _added(feed, replace(shot, station=station), folder)
+                    status.well()
                     arrived = time.monotonic()
             feed.look_for_a_change()
             if time.monotonic() - arrived > barn.settings.depth.gap_s:

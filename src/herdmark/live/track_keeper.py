@@ -9,7 +9,7 @@ from herdmark.live.retention import forget_old_pictures
 from herdmark.live.status import Status
 from herdmark.workflows.alerting import alerts_of
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.naming_blocks import name_block, name_for_now, stale_blocks
+from herdmark.workflows.naming_blocks import name_for_now, name_together, stale_blocks
 from herdmark.workflows.pen_hours import hours_of, sum_up
 
 _FRESH_S = 1800
@@ -95,7 +95,7 @@ class TrackKeeper:
                 block.closes < now
                 or self._named_at.get((block.camera, block.number), 0) < self._urgent_until
             ):
-                name_block(self._barn, block)
+                name_together(self._barn, [block])
                 self._named_at[block.camera, block.number] = now
                 return
             since = min(since, block.closes - 1)

@@ -24,7 +24,7 @@ _CROP_S = 600
 class StoredClip:
     """Its parts are unpacked when they are first asked for."""
 
-    row: sqlite3.Row
+    row: dict[str, Any]
 
     @property
     def key(self) -> int:
@@ -118,7 +118,7 @@ class Clips:
         cursor = self._db.cursor()
         cursor.row_factory = sqlite3.Row
         query = f"SELECT * FROM clips {'' if named else 'LEFT'} JOIN namings USING (key) WHERE "
-        return map(StoredClip, cursor.execute(query + condition, values))
+        return (StoredClip(dict(row)) for row in cursor.execute(query + condition, values))
 
     def last_key(self) -> int:
         return self._db.execute("SELECT max(key) FROM clips").fetchone()[0] or 0

@@ -12,6 +12,7 @@ from herdmark.core.arrays import Array, Image
 from herdmark.core.pigs import Pig
 from herdmark.core.timeline import Span
 from herdmark.core.tracks import Clip
+from herdmark.identity.herd import SURE
 from herdmark.sources.reels import Picture, Reel, in_new_slot
 from herdmark.sources.video import TIME_SLACK_S, Damage
 from herdmark.tags.rivals import ReadPose
@@ -94,8 +95,9 @@ def watch(
         for pose, readings in _tags_in(searched, image, pipeline):
             if (run := maker.add_tag(sighting_of(image, pose, readings))) is not None:
                 attention.was_read(run)
-                if (number := best_number(readings)[0]) not in cropped:
-                    cropped[number] = sightings, portrait_jpeg(image, pose, readings)
+            number, confidence = best_number(readings)
+            if number not in cropped and (run is not None or (zones and confidence >= SURE)):
+                cropped[number] = sightings, portrait_jpeg(image, pose, readings)
             sightings += 1
     return Watched(maker.clip(end_s), cropped)
 

@@ -12,6 +12,8 @@ from herdmark.tracks import habits
 from herdmark.tracks.seconds import by_the_second
 from herdmark.workflows.barn import Barn
 
+Summed = tuple[str, int, list[Hour], list[TrackDoubt]]
+"""A camera and an hour, with its animals and its doubts."""
 _SURE = 0.9
 _MOST_DOUBTS, _LEAST_S = 25, 5
 """Of an hour. The rest come up as these are settled."""
@@ -28,9 +30,7 @@ def sum_up(barn: Barn, camera: str, hour: int) -> None:
         barn.hours.put(*summary)
 
 
-def summed_up(
-    camera: str, hour: int, clips: Iterable[tuple[StoredClip, Naming]]
-) -> tuple[str, int, list[Hour], list[TrackDoubt]]:
+def summed_up(camera: str, hour: int, clips: Iterable[tuple[StoredClip, Naming]]) -> Summed:
     """A clip counts for the hour in which it starts."""
     own = [(clip, naming) for clip, naming in clips if clip.start // HOUR_S == hour]
     if not own:

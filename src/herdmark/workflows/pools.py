@@ -52,7 +52,7 @@ def pool_for(workers: int | None, cluster: str | None) -> Iterator[Pool | None]:
 def _dask(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client, KilledWorker
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
     except ImportError as error:
         raise HerdmarkError(
             f"a Dask scheduler needs `pip install 'herdmark[cluster]'` ({error})"

@@ -79,7 +79,7 @@ def track(
             adopt_roster(opened, entries)
         intake = Intake(opened, method, watcher, one_camera=camera is not None)
         intake.take(files, pool)
-        name_blocks(opened, watcher)
+        name_blocks(opened, watcher, pool)
         if backbone_name(opened.folder) == opened.backbone.name:
             decide_days(opened)  # a new roster, or a tied camera's tags, name visits too
         for path, video in intake.taken.videos:
