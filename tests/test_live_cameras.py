@@ -20,7 +20,7 @@ from herdmark.live.queueing import latest
 from herdmark.live.status import Status
 from herdmark.live.stream_camera import Recorder
 from herdmark.sources.reels import reels
-from herdmark.sources.streams import Take, escaped
+from herdmark.sources.streams import Take, escaped, takes
 from herdmark.workflows.barn import open_barn
 
 TAGS = {str(tag) for tag in range(26, 31)}
@@ -90,6 +90,19 @@ def test_a_stream_is_named_and_outlasts_a_stall_a_new_size_and_a_stop(
     assert "s3cret" not in everything
     assert b"s3cret" not in stored
     assert herdmark.export_dataset(barn, frames=1).is_dir()  # from a still
+
+
+def test_a_stream_whose_frames_are_reordered_keeps_their_times(rtsp, tmp_path):
+    with VideoWriter(film := tmp_path / "reordered.mp4", g="10", bf="3", b_strategy="0") as video:
+        for index in range(100):
+            video.write(np.full((120, 160, 3), index, np.uint8), index / 10)
+    with Streamer(rtsp, "a", film):
+        time.sleep(1)
+        reel = next(takes(rtsp.address("a"), lambda: False)).reel
+    stamps = [packet.pts for packet in reel.packets]
+    assert stamps != sorted(stamps)
+    times = [picture.time_s for picture in reel.pictures(pytest.fail)]
+    assert times == pytest.approx(np.arange(30) / 10, abs=1e-3)
 
 
 def test_doctor_tries_each_device_and_keeps_passwords_to_itself(rtsp, busy_film, command, tmp_path):

@@ -151,13 +151,17 @@ def _decoded(decoding: Decoding, source: Packets) -> Iterator[av.VideoFrame | No
     decoder = decoding.decoder
     # Decoding frames side by side would report an error some frames after its place.
     decoder.thread_type = "SLICE"
-    broken, stamps = False, deque[int | None]()
+    broken, stamps, tick = False, deque[int | None](), None
 
     def decode(packet: "av.Packet[Any] | None") -> Iterator[av.VideoFrame]:
         if packet and not decoding.stamped:
             stamps.append(packet.pts)
+        nonlocal tick
+        tick = packet.time_base if packet else tick
         for frame in decoder.decode(packet):
             frame.pts = stamps.popleft() if stamps else frame.pts
+            if tick:  # a decoder that has no file gives its last frames none
+                frame.time_base = tick
             yield frame
 
     for packet in source:
