@@ -20,6 +20,8 @@ from herdmark.training.fitting import Course, fit
 from herdmark.training.photo_bank import render_bank, render_scenes
 from herdmark.training.pig_model import PigNetwork, pig_batches
 from herdmark.training.pose_model import PoseNetwork, pose_batches
+from herdmark.training.quantising import quantise
+from herdmark.training.recipes import ON_BYTES
 
 NETWORKS = {
     "pigs": PigNetwork,
@@ -81,6 +83,15 @@ def test_shipped_weights_fit_the_training_code(name, batches):
     fresh, shipped, batch = NETWORKS[name](), NETWORKS[name](), next(batches[name])
     restore(shipped, WEIGHTS / f"{name}.onnx")
     assert loss(shipped, batch) < 0.7 * loss(fresh, batch)
+
+
+@pytest.mark.parametrize("name", ON_BYTES)
+def test_a_network_on_bytes_agrees_with_its_source(name, batches, tmp_path):
+    quantise(WEIGHTS / f"{name}.onnx", tmp_path / "fresh.onnx", islice(batches[name], 3))
+    pixels = next(iter(next(batches[name]).values()))
+    exact = OnnxModel(WEIGHTS / f"{name}.onnx")(pixels)[0]
+    for file in (tmp_path / "fresh.onnx", WEIGHTS / f"{name}.int8.onnx"):
+        assert 0 < (OnnxModel(file)(pixels)[0] - exact).std() < 0.05 * exact.std()
 
 
 def test_an_interrupted_run_carries_on_from_its_checkpoint(batches, tmp_path):

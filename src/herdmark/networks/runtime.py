@@ -16,6 +16,13 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 WEIGHTS = Path(__file__).parent / "weights"
+_CUDA = "CUDAExecutionProvider"
+
+
+def quickest(name: str) -> Path:
+    """A shipped network, on bytes unless there is a GPU."""
+    gpu = _CUDA in onnxruntime.get_available_providers()
+    return WEIGHTS / f"{name}{'' if gpu else '.int8'}.onnx"
 
 
 @cache
@@ -33,7 +40,7 @@ class OnnxModel:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         available = onnxruntime.get_available_providers()
-        providers = [p for p in ("CUDAExecutionProvider", "CPUExecutionProvider") if p in available]
+        providers = [p for p in (_CUDA, "CPUExecutionProvider") if p in available]
         try:
             self.session = onnxruntime.InferenceSession(path, options, providers)
         except Exception as error:  # its own errors share no other base

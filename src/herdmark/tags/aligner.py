@@ -9,7 +9,7 @@ import numpy as np
 from herdmark.core.arrays import Array, Image
 from herdmark.core.odds import chance, clamp, log_odds
 from herdmark.core.tags import Spot, TagPose
-from herdmark.networks.runtime import WEIGHTS, OnnxModel
+from herdmark.networks.runtime import OnnxModel, quickest
 from herdmark.tags import crops
 from herdmark.tags.rivals import distinct
 
@@ -22,9 +22,9 @@ _WORTH_A_SECOND_LOOK = -1.5
 class OnnxTagAligner:
     """A lower `min_confidence` keeps fainter tags, and more things that are not tags."""
 
-    def __init__(self, path: Path = WEIGHTS / "aligner.onnx", min_confidence: float = 0.85) -> None:
+    def __init__(self, path: Path | None = None, min_confidence: float = 0.85) -> None:
         self.model, self._min_log_odds = (
-            OnnxModel(path),
+            OnnxModel(path or quickest("aligner")),
             log_odds(min_confidence) if min_confidence else -math.inf,
         )
 

@@ -9,13 +9,13 @@ import numpy as np
 from herdmark.core.arrays import Image
 from herdmark.core.odds import chance, log_odds
 from herdmark.core.tags import Spot
-from herdmark.networks.runtime import WEIGHTS, OnnxModel
+from herdmark.networks.runtime import OnnxModel, quickest
 from herdmark.tags.rivals import distinct
 
 CELL_PX = 8
 TYPICAL_PX = 22
 """The network knows tags from 14 to 36 pixels wide. Halving the picture brings in larger ones."""
-_MARGIN_PX = 16
+_BLOCK_PX, _MARGIN_PX = 4, 16
 _SMALL_PX = 160
 """A picture this small gets a margin, since a tag may fill it."""
 _MAX_SPOTS = 200
@@ -24,8 +24,11 @@ _MAX_SPOTS = 200
 class OnnxTagFinder:
     """A lower `min_confidence` finds fainter tags, and gives the next stage more to weed out."""
 
-    def __init__(self, path: Path = WEIGHTS / "finder.onnx", min_confidence: float = 0.15) -> None:
-        self.model, self._min_logit = OnnxModel(path), log_odds(min_confidence)
+    def __init__(self, path: Path | None = None, min_confidence: float = 0.15) -> None:
+        self.model, self._min_logit = (
+            OnnxModel(path or quickest("finder")),
+            log_odds(min_confidence),
+        )
 
     def find(self, grey: Image) -> list[Spot]:
         spots: list[Spot] = []
@@ -39,8 +42,9 @@ class OnnxTagFinder:
 
     def _search(self, grey: Image, scale: int) -> list[Spot]:
         margin = _MARGIN_PX if min(grey.shape) < _SMALL_PX else 0
-        if margin:
-            grey = cv2.copyMakeBorder(grey, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
+        below, beside = (margin + -side % _BLOCK_PX for side in grey.shape)
+        if below or beside:
+            grey = cv2.copyMakeBorder(grey, margin, below, margin, beside, cv2.BORDER_REPLICATE)
         cells = self.model(grey[None])[0][0]
         peaks = np.flatnonzero(
             (cells[0] > self._min_logit)

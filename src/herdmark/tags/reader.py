@@ -1,7 +1,7 @@
 """Stage 4: what the number says, each way round that it may be."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +9,10 @@ import numpy as np
 from herdmark.core.arrays import Array, Image
 from herdmark.core.odds import chance, clamp, log_odds
 from herdmark.core.tags import Reading, TagPose
-from herdmark.networks.runtime import WEIGHTS, OnnxModel
+from herdmark.networks.runtime import OnnxModel, quickest
 from herdmark.tags import crops
 from herdmark.tags.spelling import spell
-from herdmark.tags.verdict import wary_of_turning
+from herdmark.tags.verdict import merged, wary_of_turning
 
 _VIEWS = range(len(crops.VIEWS))
 _WORTH_READING = 0.004
@@ -27,9 +27,16 @@ their mistakes. These shift and flatten their summed log-odds that something is 
 _MAX_SAY = 7.0
 """Clear digits alone do not make a tag."""
 _WORTH_A_SECOND_FRAMING = 0.15
-_FIRST_SHARE = 0.3
 _CLEAR = 0.98
 """A tag that is read less surely than this is framed afresh and read again."""
+_NUDGES = np.array(
+    [
+        np.eye(3),
+        [[1.07, 0, 0.03], [0, 1.1, 0.08], [0, 0, 1]],
+        [[1, 0, -0.04], [0, 1, -0.1], [0, 0, 1]],
+    ]
+)
+"""Each changes a line's size and place a little. A misread seldom holds in all of them."""
 
 
 @dataclass
@@ -83,8 +90,8 @@ class _Framing:
 
 
 class OnnxDigitReader:
-    def __init__(self, path: Path = WEIGHTS / "reader.onnx") -> None:
-        self.model = OnnxModel(path)
+    def __init__(self, path: Path | None = None) -> None:
+        self.model = OnnxModel(path or quickest("reader"))
 
     def read(self, grey: Image, poses: Sequence[TagPose]) -> list[tuple[Reading, ...]]:
         framings = self._study(grey, [(pose, pose.line, 0) for pose in poses])
@@ -95,11 +102,18 @@ class OnnxDigitReader:
         unclear = [
             i for i, readings in enumerate(results) if readings and _clearest(readings) < _CLEAR
         ]
-        again = [(poses[i], framings[i].corrected(), framings[i].best_view) for i in unclear]
-        for i, framing in zip(unclear, self._study(grey, again), strict=True):
-            both = _scaled(results[i], _FIRST_SHARE) + _scaled(framing.readings(), 1 - _FIRST_SHARE)
-            is_tag = _FIRST_SHARE * framings[i].is_tag + (1 - _FIRST_SHARE) * framing.is_tag
-            results[i] = both if is_tag > 0.5 else ()
+        again = self._study(
+            grey,
+            [
+                (poses[i], line, framings[i].best_view)
+                for i in unclear
+                for line in framings[i].corrected() @ _NUDGES
+            ],
+        )
+        for place, i in enumerate(unclear):
+            own = [framings[i], *again[place * len(_NUDGES) : (place + 1) * len(_NUDGES)]]
+            every = [*results[i], *(reading for f in own[1:] for reading in f.readings())]
+            results[i] = merged(every) if sum(f.is_tag for f in own) > len(own) / 2 else ()
         return results
 
     def _study(self, grey: Image, wanted: list[tuple[TagPose, Array, int]]) -> list[_Framing]:
@@ -123,10 +137,6 @@ class OnnxDigitReader:
             )
             for (framing, view), *output in zip(views, *outputs, strict=True):
                 framing.note(view, *output)
-
-
-def _scaled(readings: tuple[Reading, ...], share: float) -> tuple[Reading, ...]:
-    return tuple(replace(reading, weight=reading.weight * share) for reading in readings)
 
 
 def _clearest(readings: tuple[Reading, ...]) -> float:

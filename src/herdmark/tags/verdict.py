@@ -1,7 +1,7 @@
 """Weighing the ways of reading a tag into one chance for each number."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
 
@@ -40,19 +40,33 @@ def weigh(readings: Sequence[Reading], mirror_log_odds: float) -> tuple[dict[str
     return dict(numbers), chosen
 
 
+def merged(readings: Iterable[Reading]) -> tuple[Reading, ...]:
+    """One reading for each way round, from those of several looks. They weigh as their mean."""
+    weights: dict[tuple[bool, bool], float] = defaultdict(float)
+    sums: dict[tuple[bool, bool], dict[str, float]] = defaultdict(dict)
+    for reading in readings:
+        weights[way := (reading.upside_down, reading.mirrored)] += reading.weight
+        for number, share in reading.numbers.items():
+            sums[way][number] = sums[way].get(number, 0) + share * reading.weight
+    total = sum(weights.values())
+    return tuple(
+        Reading(*way, weight / total, {n: p / (weight or 1) for n, p in sums[way].items()})
+        for way, weight in weights.items()
+    )
+
+
 def condensed(readings: Sequence[Reading], most: int = 4) -> tuple[Reading, ...]:
     """One reading for each kind of camera, with only its likeliest numbers. They weigh alike."""
-    kept = []
-    for mirrored in (False, True):
-        alike = [reading for reading in readings if reading.mirrored == mirrored]
-        weight, numbers = sum(reading.weight for reading in alike), Counter[str]()
-        for reading in alike:
-            numbers.update(
-                {n: p * reading.weight / (weight or 1) for n, p in reading.numbers.items()}
-            )
-        best = {number: round(p, 4) for number, p in numbers.most_common(most) if p > 0.002}
-        kept.append(Reading(False, mirrored, round(weight, 5), best))
-    return tuple(kept)
+    return tuple(
+        replace(
+            own,
+            weight=round(own.weight, 5),
+            numbers={
+                n: round(p, 4) for n, p in Counter(own.numbers).most_common(most) if p > 0.002
+            },
+        )
+        for own in merged(replace(reading, upside_down=False) for reading in readings)
+    )
 
 
 def wary_of_turning(readings: Sequence[Reading]) -> tuple[Reading, ...]:

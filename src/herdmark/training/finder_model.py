@@ -25,6 +25,8 @@ _LARGEST_PX = 36
 
 
 class FinderNetwork(Network):
+    """It takes the picture as blocks of 4 by 4 pixels, since bytes are slow in one channel."""
+
     example_shape = (1, 64, 64)
     free_axes = (0, 1, 2)
     outputs = ("cells",)
@@ -32,7 +34,7 @@ class FinderNetwork(Network):
     def __init__(self) -> None:
         super().__init__()
         self.body = nn.Sequential(
-            conv(1, 16, 6, 4), conv(16, 24, 3, 2), conv(24, 24), conv(24, 40, 3, 2),
+            conv(16, 16, 2), conv(16, 24, 3, 2), conv(24, 24), conv(24, 40, 3, 2),
             Residual(conv(40, 40)), Residual(conv(40, 40)), conv(40, 96, 1),
         )  # fmt: skip
         self.head = nn.Conv2d(96, 16, 1)
@@ -41,7 +43,9 @@ class FinderNetwork(Network):
 
     def forward(self, pictures: Tensor) -> Tensor:
         """For each cell: a tag's logit, its offset in cells, and its log size over typical."""
-        return f.pixel_shuffle(self.head(self.body(pictures.float()[:, None])), 2)
+        count, rows, columns = (padded := f.pad(pictures, (4, 0, 4, 0))).shape
+        blocks = padded.reshape(count, rows // 4, 4, columns // 4, 4).transpose(2, 3).flatten(3)
+        return f.pixel_shuffle(self.head(self.body(blocks.permute(0, 3, 1, 2).float())), 2)
 
     def losses(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         out, heat, near = self(batch["picture"]), batch["cells"][:, 0], batch["cells"][:, 4]

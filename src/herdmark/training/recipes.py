@@ -16,6 +16,7 @@ from herdmark.training.fitting import Batch, Course, Network, fit
 from herdmark.training.materials import Materials
 from herdmark.training.pig_model import PigNetwork, pig_batches
 from herdmark.training.pose_model import PoseNetwork, pose_batches
+from herdmark.training.quantising import quantise
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ RECIPES = {
     "aligner": Recipe(PoseNetwork, lambda rng, m: pose_batches(rng, m.photos()), 14_000, 0.004),
     "reader": Recipe(DigitNetwork, lambda rng, m: digit_batches(rng, m.photos()), 16_000, 0.004),
 }
+ON_BYTES = "finder", "aligner", "reader"
+"""The pig detector would lose two points of AP in a crowded pen."""
 
 
 def rebuild(name: str, materials: Materials, out: Path, *, from_shipped: bool = False) -> None:
@@ -55,3 +58,5 @@ def rebuild(name: str, materials: Materials, out: Path, *, from_shipped: bool = 
     fit(network, batches, Course(materials.scaled(recipe.steps), recipe.rate), checkpoint)
     out.mkdir(parents=True, exist_ok=True)
     export(network, out / f"{name}.onnx")
+    if name in ON_BYTES:
+        quantise(out / f"{name}.onnx", out / f"{name}.int8.onnx", batches)
