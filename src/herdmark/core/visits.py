@@ -14,7 +14,7 @@ Cause = Literal["disagreement", "elsewhere", "outvoted"]
 AlertKind = Literal["tag_lost", "not_fed", "feeding_dropped", "stranger", "conflict", "sensor_down"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Record:
     """A row of a feeder's log, or the truth about a visit."""
 

@@ -1,17 +1,20 @@
 """Dates and times as people type them. Day and month are never swapped silently."""
 
 import re
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from pathlib import Path
 
 from dateutil import parser
 
 from herdmark.core.errors import HerdmarkError
 
-_MOMENT = re.compile(
-    r"(.*?)[T ,]*(?<!\d)(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)"
-    r"\s*(?:([AaPp])\.?[Mm]\.?)?\s*(Z|UTC|[+-]\d\d(?::?\d\d)?)?"
+_CLOCK = re.compile(
+    r"(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?\s*(Z|UTC|[+-]\d\d(?::?\d\d)?)?",
+    re.IGNORECASE,
 )
 
 
@@ -59,18 +62,25 @@ def settle_dates(
     return days
 
 
-def split_moment(where: str, text: str) -> tuple[str, time]:
-    """The date's text, which may be empty, and the time of day."""
-    try:
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):  # how a workbook gives midnight
-            return text, time()
-        if serial := re.fullmatch(r"(0|[3-6][0-9]{4})(?:[.,]([0-9]+))?", text):
-            elapsed = timedelta(seconds=min(round(float(f"0.{serial[2] or 0}") * 86_400), 86_399))
-            return serial[1].lstrip("0"), (datetime.min + elapsed).time()
-        if match := _MOMENT.fullmatch(text):
-            day, hour, rest, half, offset = match.groups(default="")
-            hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
-            return day, time.fromisoformat(f"{hours:02}{rest}{offset.replace('UTC', 'Z')}")
-    except ValueError:
-        pass
-    raise HerdmarkError(f"{where}: expected a time such as 2026-03-02 06:14:07, but found {text!r}")
+def split_moment(text: str) -> tuple[str, time]:
+    """The date's text, which may be empty, and the time of day. Raises ValueError."""
+    if (colon := text.find(":")) > 0:
+        hour = colon - 1 - (colon > 1 and text[colon - 2].isdigit())
+        if (clock := _time_of_day(text[hour:])) and not text[hour - 1 : hour].isdigit():
+            return sys.intern(text[:hour].rstrip("Tt ,")), clock
+    elif re.fullmatch(r"\d{4}-\d\d-\d\d", text):  # how a workbook gives midnight
+        return text, time()
+    elif serial := re.fullmatch(r"(0|[3-6][0-9]{4})(?:[.,]([0-9]+))?", text):
+        elapsed = timedelta(seconds=min(round(float(f"0.{serial[2] or 0}") * 86_400), 86_399))
+        return serial[1].lstrip("0"), (datetime.min + elapsed).time()
+    raise ValueError(f"expected a time such as 2026-03-02 06:14:07, but found {text!r}")
+
+
+@lru_cache(100_000)
+def _time_of_day(text: str) -> time | None:
+    if match := _CLOCK.fullmatch(text):
+        hour, rest, half, offset = match.groups(default="")
+        hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+        with suppress(ValueError):
+            return time.fromisoformat(f"{hours:02}{rest}{offset.upper().replace('UTC', 'Z')}")
+    return None

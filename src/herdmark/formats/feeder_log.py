@@ -1,12 +1,15 @@
 """A feeder's log of visits: Gestal, Nedap, FIRE, Insentec, or any table with a column mapping."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import replace
-from datetime import datetime, timedelta, tzinfo
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
+from itertools import tee
 from pathlib import Path
+from typing import NamedTuple
 
 from herdmark.core.errors import HerdmarkError
+from herdmark.core.roster import MAX_TAGS
 from herdmark.core.times import in_order, seconds
 from herdmark.core.visits import Record
 from herdmark.formats.dates import settle_dates, split_moment
@@ -34,62 +37,77 @@ _COLUMNS = {
 }
 _INSENTEC = (None, "animal", "feeder", "start", "end", "duration_s", None, None, None, "intake_kg")
 _NO_ANIMAL = ("0", "ghostvisit", "unknown")
+_INTAKES, _WEIGHTS = ((f"{name}_kg", f"{name}_g", name) for name in ("intake", "weight"))
 _HEAVIEST_KG = {"intake": 60, "weight": 2000}
 """A column with no unit in its name is in grams if it runs higher than this."""
 _DAY_S = 86_400
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+class _Amount(NamedTuple):
+    column: str
+    number: float
+    grouped: bool = False
+    """Among grams, 1,234 is a thousand and more, and so already reads as kilograms."""
+
+
+class _Entry(NamedTuple):
+    """A row, before the whole file has had its say on dates and units."""
+
+    line: int
+    feeder: str
+    animal: str | None
+    """Empty if the feeder did not read her."""
+    day: str
+    start: time
+    end_day: str
+    end: time | float
+    """Or the visit's length in seconds."""
+    intake: _Amount | None
+    weight: _Amount | None
 
 
 def load_log(path: Path, settings: LogSettings, zone: tzinfo) -> list[Record]:
     """Each visit once. One whose animal the feeder did not read has none."""
-    rows = [
-        row for row in _rows(path, settings) if row.cells.get("animal", "").lower() != "filling"
-    ]
-    while rows and not rows[-1].cells.keys() & {"start", "end"}:  # totals
-        rows.pop()
-    if not any("animal" in row.cells or "tag" in row.cells for row in rows):
+    entries = list(_entries(path, _rows(path, settings)))
+    if all(entry.animal is None for entry in entries):
         raise HerdmarkError(
             f"{path}: expected rows with a column for the animal, but found none; "
             "name it under [log.columns] in barn.toml"
         )
-    moments = _moments(path, rows, settings.day_first)
-    intakes, weights = (_kilograms(path, rows, name) for name in ("intake", "weight"))
+    lines = {text: e.line for e in reversed(entries) for text in (e.day, e.end_day) if text}
+    advice = ", or set day_first under [log] in barn.toml"
+    days = settle_dates(path, lines, settings.day_first, advice)
+    moments, again = tee(_moments(entry, days) for entry in entries)
+    intakes = _kilograms([entry.intake for entry in entries], "intake")
+    weights = _kilograms([entry.weight for entry in entries], "weight")
     # Rows may be in order of their ends, but a visit is short beside the repeated hour.
-    starts = in_order((start for start, _ in moments), zone)
-    records = {}
-    for row, start, (_, until), intake, weight in zip(
-        rows, starts, moments, intakes, weights, strict=True
+    starts, records = in_order((start for start, _ in again), zone), {}
+    for entry, start, (_, until), intake, weight in zip(
+        entries, starts, moments, intakes, weights, strict=True
     ):
         if isinstance(until, float):
             end = start + until
-        else:
-            end = seconds(until, zone)
-            end = seconds(until.replace(fold=1), zone) if end < start else end
+        elif (end := seconds(until, zone)) < start:
+            end = seconds(until.replace(fold=1), zone)
         if not 0 <= end - start < _DAY_S:
             raise HerdmarkError(
-                f"{path}, line {row.line}: the visit ends before it starts, or lasts over a day"
+                f"{path}, line {entry.line}: the visit ends before it starts, or lasts over a day"
             )
-        animal = identifier(row.cells.get("animal") or row.cells.get("tag", "0"))
-        if re.fullmatch(r"[1-9]\d{0,2}([\s,.]\d{3})+", animal):  # a spreadsheet's 35,877
-            animal = re.sub(r"\D", "", animal)
-        record = Record(
-            identifier(row.cells.get("feeder", "feeder")),
-            start,
-            end,
-            None if animal.lower() in _NO_ANIMAL else animal,
-        )
-        records[record] = replace(record, intake_kg=intake, weight_kg=weight or None)
+        visit = entry.feeder, start, end, entry.animal or None
+        records[visit] = Record(*visit, intake, weight or None)
     return list(records.values())
 
 
-def _rows(path: Path, settings: LogSettings) -> list[Row]:
+def _rows(path: Path, settings: LogSettings) -> Iterator[Row]:
     if named := re.match(r"(?i)VR(\d\d)(\d\d)(\d\d)(?!\d)", path.stem):
         rows, day = read_headless(path, _INSENTEC, _MAX_BYTES), "20{}-{}-{}".format(*named.groups())
         # Rows for animal 0 are the bins weighing themselves.
-        return [
+        return (
             Row(row.line, {**row.cells, "end_date": day})
             for row in rows
             if row.cells.get("animal") != "0"
-        ]
+        )
     if path.suffix.lower() == ".dat" and not settings.columns:
         raise HerdmarkError(
             f"{path}: an Insentec log is dated by its name, so expected one like VR201101.DAT"
@@ -103,77 +121,100 @@ def _rows(path: Path, settings: LogSettings) -> list[Row]:
     )
 
 
-def _moments(
-    path: Path, rows: list[Row], day_first: bool | None
-) -> list[tuple[datetime, datetime | float]]:
-    """Each row's start, and its end or its length in seconds."""
-    lines: dict[str, int] = {}
-    parts = []
+def _entries(path: Path, rows: Iterator[Row]) -> Iterator[_Entry]:
+    timeless: list[Row] = []  # totals, if no visit follows
     for row in rows:
-        cells, where = row.cells, f"{path}, line {row.line}"
-        day, start = split_moment(where, cells.get("start", ""))
-        end_day, end = split_moment(where, cells["end"]) if "end" in cells else ("", None)
-        day, end_day = day or cells.get("date", ""), end_day or cells.get("end_date", "")
-        if not day and not (end_day and end):
-            raise HerdmarkError(f"{where}: the visit has no date")
-        length = (
-            _length(where, cells["duration_s"]) if end is None and "duration_s" in cells else None
-        )
-        if end is None and length is None:
-            raise HerdmarkError(f"{where}: the visit has no end and no duration")
-        for text in filter(None, (day, end_day)):
-            lines.setdefault(text, row.line)
-        parts.append((day, start, end_day, end, length))
-    days = settle_dates(path, lines, day_first, ", or set day_first under [log] in barn.toml")
-    moments: list[tuple[datetime, datetime | float]] = []
-    for day, start, end_day, end, length in parts:
-        first = datetime.combine(days[day or end_day], start)
-        if end is None:
-            moments.append((first, length or 0.0))
+        if row.cells.get("animal", "").lower() == "filling":
             continue
-        last = datetime.combine(days[end_day or day], end, end.tzinfo or start.tzinfo)
-        overnight = timedelta(not (day and end_day) and start.hour > end.hour + 1)
-        moments.append((first, last + overnight) if day else (first - overnight, last))
-    return moments
+        if "start" not in row.cells and "end" not in row.cells:
+            timeless = timeless or [row]
+            continue
+        for line, cells in (*timeless, row):
+            try:
+                yield _entry(line, cells)
+            except ValueError as error:
+                raise HerdmarkError(f"{path}, line {line}: {error}") from None
 
 
-def _length(where: str, text: str) -> float:
+def _entry(line: int, cells: Mapping[str, str]) -> _Entry:
+    day, start = split_moment(cells.get("start", ""))
+    end_day, end = split_moment(cells["end"]) if "end" in cells else ("", None)
+    day, end_day = day or cells.get("date", ""), end_day or cells.get("end_date", "")
+    if not day and not (end_day and end):
+        raise ValueError("the visit has no date")
+    if end is None and "duration_s" not in cells:
+        raise ValueError("the visit has no end and no duration")
+    animal = cells.get("animal") or cells.get("tag")
+    return _Entry(
+        line, _feeder(cells.get("feeder", "feeder")), animal and _animal(animal),
+        day, start, end_day, end or _length(cells["duration_s"]),
+        _amount(cells, _INTAKES), _amount(cells, _WEIGHTS),
+    )  # fmt: skip
+
+
+_feeder = lru_cache(1000)(identifier)
+
+
+@lru_cache(MAX_TAGS)
+def _animal(text: str) -> str:
+    if re.fullmatch(r"[1-9]\d{0,2}([\s,.]\d{3})+", text := identifier(text)):  # as 35,877
+        text = re.sub(r"\D", "", text)
+    if re.fullmatch(r"(?i)\d[.,]\d+e\+\d+", text):
+        raise ValueError(
+            f"a spreadsheet has rounded the animal's number to {text}; save that column as text"
+        )
+    return "" if text.lower() in _NO_ANIMAL else text
+
+
+def _moments(entry: _Entry, days: Mapping[str, date]) -> tuple[datetime, datetime | float]:
+    """Its start, and its end or its length in seconds."""
+    day, start, end_day, end = entry[3:7]
+    first = datetime.combine(days[day or end_day], start)
+    if isinstance(end, float):
+        return first, end
+    last = datetime.combine(days[end_day or day], end, end.tzinfo or start.tzinfo)
+    if (day and end_day) or start.hour <= end.hour + 1:
+        return first, last
+    return (first, last + timedelta(1)) if day else (first - timedelta(1), last)
+
+
+def _length(text: str) -> float:
     if re.fullmatch(r"\d+:\d\d:\d\d", text):
         return float(sum(int(part) * 60**power for power, part in enumerate(text.split(":")[::-1])))
     if (length := _number(text)) is None:
-        raise HerdmarkError(f"{where}: expected a duration in seconds, but found {text!r}")
+        raise ValueError(f"expected a duration in seconds, but found {text!r}")
     return length
 
 
-def _kilograms(path: Path, rows: list[Row], name: str) -> list[float | None]:
-    for column, grams in ((f"{name}_kg", False), (f"{name}_g", True), (name, None)):
-        amounts = [_amount(path, row, column) for row in rows]
-        if known := sorted(a for a in amounts if a):
-            if grams is None:
-                grams = known[len(known) * 9 // 10] > _HEAVIEST_KG[name]
-            # Among grams, 1,234 is a thousand and more, and so already reads as kilograms.
-            grouped = (
-                re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", row.cells.get(column, "")) for row in rows
-            )
-            return [
-                a / 1000 if a and grams and not g else a
-                for a, g in zip(amounts, grouped, strict=True)
-            ]
-    return amounts
+def _amount(cells: Mapping[str, str], columns: Sequence[str]) -> _Amount | None:
+    for column in columns:
+        if column in cells:
+            return _typed_amount(column, cells[column]) or _by_the_trough(column, cells)
+    return None
 
 
-def _amount(path: Path, row: Row, column: str) -> float | None:
-    if (text := row.cells.get(column)) is None:
-        return None
+@lru_cache(100_000)
+def _typed_amount(column: str, text: str) -> _Amount | None:
+    """None if a spreadsheet took the number for a date, which 1.1 and 1.01 share."""
     if (number := _number(text)) is not None:
-        return number
+        return _Amount(column, number, bool(_GROUPED.fullmatch(text)))
     if not re.fullmatch(r"\d{4}-\d\d-\d\d", text):
-        raise HerdmarkError(
-            f"{path}, line {row.line}: expected a number for the {column}, but found {text!r}"
-        )
-    # A spreadsheet took the number for a date, which 1.1 and 1.01 share.
-    before, after = (_number(row.cells.get(side, "")) for side in ("feed_before", "feed_after"))
-    return round(before - after, 3) if column == "intake" and before and after else None
+        raise ValueError(f"expected a number for the {column}, but found {text!r}")
+    return None
+
+
+def _by_the_trough(column: str, cells: Mapping[str, str]) -> _Amount | None:
+    before, after = (_number(cells.get(side, "")) for side in ("feed_before", "feed_after"))
+    if column == "intake" and before and after:
+        return _Amount(column, round(before - after, 3))
+    return None
+
+
+def _kilograms(amounts: Sequence[_Amount | None], name: str) -> Iterator[float | None]:
+    unitless = sorted(a.number for a in amounts if a and a.number and a.column == name)
+    heavy = bool(unitless) and unitless[len(unitless) * 9 // 10] > _HEAVIEST_KG[name]
+    grams = {f"{name}_g", *[name] * heavy}
+    return (a and a.number / (1000 if a.column in grams and not a.grouped else 1) for a in amounts)
 
 
 def _number(text: str) -> float | None:

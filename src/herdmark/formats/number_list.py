@@ -25,8 +25,7 @@ def load_numbers(
     for picture in pictures:
         by_name[picture.name.lower()].append(picture)
     shared = root not in file.parents
-    rows = read_rows(file, _COLUMNS, "file")
-    for row in rows:
+    for row in read_rows(file, _COLUMNS, "file"):
         name = row.cells.get("file", "").replace("\\", "/")
         number, where = identifier(row.cells.get("number", "")), f"{file}, line {row.line}"
         found = by_name[name.rpartition("/")[2].lower()]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 from pathlib import Path
 
 from herdmark.core.errors import HerdmarkError
@@ -23,7 +24,8 @@ _COLUMNS = {
 
 def load_roster(path: Path, *, any_tag: bool = False) -> list[RosterEntry]:
     """With `any_tag`, a tag may be whatever a feeder calls the animal, such as 542-533."""
-    return roster_of_rows(path, read_rows(path, _COLUMNS, "tag"), any_tag=any_tag)
+    rows = list(islice(read_rows(path, _COLUMNS, "tag"), MAX_TAGS + 1))
+    return roster_of_rows(path, rows, any_tag=any_tag)
 
 
 def roster_of_rows(path: Path, rows: list[Row], *, any_tag: bool) -> list[RosterEntry]:

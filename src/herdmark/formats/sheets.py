@@ -5,23 +5,25 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
 from datetime import date
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
-from herdmark.core.errors import HerdmarkError
+from herdmark.core.errors import HerdmarkError, UnreadableFileError
 
 MAX_BYTES = 20_000_000
 _LOWEST_HEADER = 100
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_NOTHING = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+_NOTHING = frozenset(("", "-", "na", "n/a", "#n/a", "nan", "null", "none"))
+_Lines = Iterator[tuple[int, list[str]]]
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     line: int
     cells: Mapping[str, str]
     """By column name. Empty cells are left out."""
@@ -33,28 +35,38 @@ def read_rows(
     required: str,
     max_bytes: int = MAX_BYTES,
     advice: str = "",
-) -> list[Row]:
+) -> Iterator[Row]:
     """The rows under the first header that has the `required` column.
 
     `names` gives each wanted column's spellings. Case, spaces and punctuation do not count.
     """
     spellings = {_plain(spelling): name for name, forms in names.items() for spelling in forms}
-    for grid in _grids(path, max_bytes):
-        for top, cells in enumerate(grid[:_LOWEST_HEADER]):
-            header = [spellings.get(_plain(cell)) for cell in cells]
-            if required in header:
-                return list(_body(path, grid, top, header))
+    with _sheets(path, max_bytes) as sheets:
+        for lines in sheets:
+            for line, cells in islice(lines, _LOWEST_HEADER):
+                header = [spellings.get(_plain(cell)) for cell in cells]
+                if required in header:
+                    if twice := [name for name in header if name and header.count(name) > 1]:
+                        raise HerdmarkError(
+                            f"{path}, line {line}: two columns mean '{twice[0]}'; rename one"
+                        )
+                    yield from _body(path, (own for own in lines if own[1] != cells), header)
+                    return
     raise HerdmarkError(
         f"{path}: expected a header row with a column named '{next(iter(names[required]))}', but "
         f"found none{advice}"
     )
 
 
-def read_headless(path: Path, columns: Sequence[str | None], max_bytes: int) -> list[Row]:
+def read_headless(path: Path, columns: Sequence[str | None], max_bytes: int) -> Iterator[Row]:
     """The rows of a file that has no header, and begins with `columns`."""
-    for grid in _grids(path, max_bytes):
-        if (width := max(map(len, grid), default=0)) >= len(columns):
-            return list(_body(path, grid, -1, [*columns, *[None] * (width - len(columns))]))
+    with _sheets(path, max_bytes) as sheets:
+        for lines in sheets:
+            top = list(islice(lines, _LOWEST_HEADER))
+            if any(len(cells) >= len(columns) for _, cells in top):
+                known = ((line, cells[: len(columns)]) for line, cells in chain(top, lines))
+                yield from _body(path, known, columns)
+                return
     raise HerdmarkError(f"{path}: expected rows of at least {len(columns)} cells, but found none")
 
 
@@ -64,52 +76,47 @@ def identifier(text: str) -> str:
     return guarded[guarded.lastindex or 0] if guarded else text
 
 
-def _body(path: Path, grid: list[list[str]], top: int, header: list[str | None]) -> Iterator[Row]:
-    if repeated := [name for name in header if name and header.count(name) > 1]:
-        raise HerdmarkError(f"{path}, line {top + 1}: two columns mean '{repeated[0]}'; rename one")
-    for line, cells in enumerate(grid[top + 1 :], top + 2):
-        texts = [cell.strip() for cell in cells]
-        if any(texts[len(header) :]):
+def _body(path: Path, lines: _Lines, header: Sequence[str | None]) -> Iterator[Row]:
+    for line, cells in lines:
+        if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
             raise HerdmarkError(f"{path}, line {line}: more cells than the header has columns")
-        named = {
+        if named := {
             name: text
-            for name, text in zip(header, texts, strict=False)
-            if name and text.lower() not in _NOTHING
-        }
-        if named and (top < 0 or cells != grid[top]):
+            for name, cell in zip(header, cells, strict=False)
+            if name and (text := cell.strip()).lower() not in _NOTHING
+        }:
             yield Row(line, named)
 
 
-def _grids(path: Path, max_bytes: int) -> Iterator[list[list[str]]]:
+@contextmanager
+def _sheets(path: Path, max_bytes: int) -> Iterator[Iterator[_Lines]]:
     try:
         if path.stat().st_size > max_bytes:
             raise HerdmarkError(f"{path}: larger than the limit of {max_bytes // 10**6} MB")
-        yield from _sheets(path)
+        grids = _of_workbook(path) if path.suffix.lower() in _WORKBOOKS else _of_text(path)
+        yield (enumerate(grid, 1) for grid in grids)
     except OSError as error:
-        raise HerdmarkError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+        raise UnreadableFileError.of(path, error) from None
     except (CalamineError, csv.Error) as error:
         raise HerdmarkError(
             f"{path}: not a CSV file or workbook that can be read ({error})"
         ) from None
 
 
-def _sheets(path: Path) -> Iterator[list[list[str]]]:
-    """Each sheet of a workbook, or a text file split by each separator in turn."""
-    if path.suffix.lower() in _WORKBOOKS:
-        book = CalamineWorkbook.from_path(path)
-        for name in book.sheet_names:
-            cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            yield [[_text(cell) for cell in row] for row in cells]
-    else:
-        text = str(from_bytes(path.read_bytes()).best() or "")
-        for separator in sorted(",;\t|", key=text.count, reverse=True):
-            yield list(
-                csv.reader(
-                    io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-                )
-            )
+def _of_workbook(path: Path) -> Iterator[Iterator[list[str]]]:
+    book = CalamineWorkbook.from_path(path)
+    for name in book.sheet_names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        if sheet.height:
+            yield (list(map(_text, row)) for row in sheet.iter_rows())
+
+
+def _of_text(path: Path) -> Iterator[Iterator[list[str]]]:
+    """Split by each separator in turn."""
+    text = str(from_bytes(path.read_bytes()).best() or "").encode()
+    for separator in sorted(b",;\t|", key=text.count, reverse=True):
+        lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+        yield csv.reader(lines, delimiter=chr(separator), skipinitialspace=True)
 
 
 def _text(cell: object) -> str:
