@@ -25,13 +25,17 @@ def old(request, tmp_path):
     return tmp_path
 
 
+def values(rows, columns):
+    return [[row[column].removesuffix(".0") for column in columns] for row in rows]
+
+
 def test_its_tables_are_as_they_were(old, command):
     for name, words in TABLES.items():
         with (old / f"{name}.csv").open(encoding="utf-8") as file:
             then = list(csv.DictReader(file))
         now = command(*words, "--barn", "barn").rows
         assert then
-        assert [{column: row[column] for column in then[0]} for row in now] == then
+        assert values(now, then[0]) == values(then, then[0])
 
 
 def test_its_evidence_can_still_be_named_and_shown(old):

@@ -49,7 +49,7 @@ def test_positions_have_their_columns_and_one_spelling_of_time(command, barn):
     assert run.stdout.startswith(header + "\n2026-03-02T08:00:00.000+00:00,pen1,")
     assert len(run.rows) == 4 * 300
     assert {(r["top"], r["animal"]) for r in run.rows} == {
-        ("70.0", "26"), ("470.0", "27"), ("540.0", "28"), ("620.0", ""),
+        ("70", "26"), ("470", "27"), ("540", "28"), ("620", ""),
     }  # fmt: skip
 
 
@@ -119,7 +119,7 @@ def test_every_format_holds_the_same_rows(barn, tmp_path, table):
 def test_mot_and_via_count_frames_on_through_files_and_keep_an_animals_id(command, barn):
     store(barn, clips(PIGS, 20, READS, start=MORNING + 600))
     mot = command("export", "positions", "--barn", barn, "--format", "mot").stdout.split()
-    assert mot[0] == "1,26,921.0,71.0,160.0,60.0,1,-1,-1,-1"
+    assert mot[0] == "1,26,921,71,160,60,1,-1,-1,-1"
     assert sum(row.split(",")[1] == "26" for row in mot) == int(mot[-1].split(",")[0]) == 400
     via = command("export", "positions", "--barn", barn, "--format", "via", "--named").rows
     assert json.loads(via[-1]["file_attributes"]) == {"frame": 399}

@@ -15,6 +15,7 @@ from herdmark.backs.misfit import USUAL_WEIGHTS, is_mere_noise, misfits
 from herdmark.backs.registration import FAR, Shelf
 from herdmark.core.arrays import Array
 from herdmark.core.backbone import Gallery, Lesson
+from herdmark.core.digests import digest
 from herdmark.core.visits import Opinion, Status
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ MEMORY = 8
 """A profile weighs as this many visits at most. Raising it steadies it, and slows it to follow."""
 _TRIES, _SHORTLIST = 10, 16
 _MOST_AT_ONCE = 12
-_MOST_TRIALS = 600
+_MOST_TRIALS, _REMEMBERED = 600, 20_000
 _LURCH = 0.35
 """A day's learning may not take a profile this much farther from her trusted visits."""
 
@@ -54,16 +55,17 @@ class SurfaceGallery:
 
     def misfits(self, back: Array) -> Array:
         """(animal, kind)."""
-        key = back.tobytes()
-        if key not in self._recent:
-            if len(self._recent) > 2 * _MOST_TRIALS:
+        if (key := digest(back.tobytes())) not in self._recent:
+            if len(self._recent) > _REMEMBERED:
                 self._recent.clear()
             fit = self._shelf.fit(back, _TRIES, _SHORTLIST)
-            table = np.full((len(self.profiles), len(USUAL_WEIGHTS)), FAR)
-            table[fit.maps] = misfits(back, fit)
-            table[:, -1] = self._oddness
-            self._recent[key] = table
-        return self._recent[key]
+            self._recent[key] = fit.maps, misfits(back, fit)
+        table, (maps, rows) = (
+            np.full((len(self.profiles), len(USUAL_WEIGHTS)), FAR),
+            self._recent[key],
+        )
+        table[maps], table[:, -1] = rows, self._oddness
+        return table
 
     def judge(self, back: Array, absent: Collection[str] = (), unmet: float = 0) -> Opinion:
         return self.opinion(self.misfits(back), absent, unmet)
@@ -140,7 +142,9 @@ class SurfaceGallery:
     ) -> "SurfaceGallery":
         names = list(self.profiles)
         learned = {a: self._taught(a, backs) for a, backs in _by_animal(lessons).items()}
-        trials = self._more([trial(self.misfits(back), names.index(a)) for a, back in lessons])
+        trials = self._more(
+            trial(self.misfits(back), names.index(a)) for a, back in lessons[-_MOST_TRIALS:]
+        )
         candidate = replace(self, profiles={**self.profiles, **learned}, trials=trials)
         # A profile of a few visits fits just those far better than any could fit a new visit.
         failed, own_misfits = set(), trials[:, 0, 0]
@@ -205,7 +209,7 @@ class SurfaceGallery:
         return np.asarray(usual - np.median(usual))
 
     @cached_property
-    def _recent(self) -> dict[bytes, Array]:
+    def _recent(self) -> dict[str, tuple[Array, Array]]:
         """A day's visits are asked about several times: to join, to name, and to learn."""
         return {}
 
@@ -221,7 +225,7 @@ class SurfaceGallery:
         for animal, own in backs.items():
             place = list(grown.profiles).index(animal)
             for i, back in enumerate(own):
-                rows, rest = grown.misfits(back).copy(), own[:i] + own[i + 1 :]
+                rows, rest = grown.misfits(back), own[:i] + own[i + 1 :]
                 if rest or animal in self.profiles:
                     unseen = self.profiles.get(animal) or self._taught(animal, rest)
                     rows[place, :-1] = misfits(back, Shelf([unseen.heights]).fit(back))[0, :-1]

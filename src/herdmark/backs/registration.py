@@ -6,6 +6,7 @@ it plausibly can be, by posture. The rest is the distance.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -28,6 +29,8 @@ _INDEPENDENT = 30.0
 _FLOOR_MM = 0.2
 _ALONG_WEIGHT = 2.5
 """A back curves much less along than across, but that says more about where on her one is."""
+_SAMPLE, _RUNNERS = 0.12, 64
+"""In a large herd, this share of the curvatures picks so many maps to compare in full."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,18 +71,15 @@ class Shelf:
         seen = np.count_nonzero(heights == heights, (0, 1, 2))
         margin = min(int(np.argmax(seen > seen.max() // 4)), COLUMNS // 2 - 3)
         self._columns = np.s_[..., margin : COLUMNS - margin]
-        self._moments = _curvature_moments(heights[self._columns]).reshape(
-            3, self._ways * len(maps), -1
-        )
+        self._moments = _curvature_moments(heights[self._columns]).reshape(3, *shape[:2], -1)
 
     def fit(self, probe: Array, tries: int = _TRIES, most: int | None = None) -> Fit:
         """Each map is tried at the `tries` places where its curvature is most like the probe's.
 
         Only the `most` maps that are likest there are fitted at all.
         """
-        own, (starts, costs) = deformations(probe), self._likely_starts(probe, tries)
-        fitted = np.sort(np.argsort(costs, kind="stable")[:most])
-        starts, solver, maps = starts[fitted], _Solver(own), np.arange(len(fitted))
+        own, (fitted, starts) = deformations(probe), self._likely_starts(probe, tries, most)
+        solver, maps = _Solver(own), np.arange(len(fitted))
         cells = np.minimum(len(own.rows), self._cells[fitted])
         gaps = self.gaps(own, starts.ravel(), None)
         distances, postures, left, scale = solver.solve(gaps, own.weights, np.full(1, 4))
@@ -114,8 +114,15 @@ class Shelf:
         places -= (whole[0] * COLUMNS + whole[1]).astype(int)
         return self._heights.take(places, mode="clip") - own.heights + expected[0] + expected[1]
 
-    def _likely_starts(self, probe: Array, tries: int) -> tuple[Array, Array]:
-        """(map, try): the likeliest turns and slides; and how each map's best one misfits."""
+    @cached_property
+    def _sample(self) -> tuple[Array, Array]:
+        """The places of a few of the curvatures, and every map's moments there."""
+        count = self._moments.shape[-1]
+        places = np.sort(np.random.default_rng(0).permutation(count)[: round(count * _SAMPLE)])
+        return places, self._moments.take(places, -1)
+
+    def _likely_starts(self, probe: Array, tries: int, most: int | None) -> tuple[Array, Array]:
+        """The `most` likest maps, and (map, try) their likeliest turns and slides."""
         tops = (self._rows - len(probe)) // 2 + np.arange(-self._slide, self._slide + 1)
         lead = max(tops[-1], 0) + 1
         moments = _curvature_moments(probe[self._columns])
@@ -127,15 +134,32 @@ class Shelf:
         # On a round back, a roll looks like a sideways step of the detail.
         tops, steps = tops.repeat(len(_SIDESTEPS)), np.tile(_SIDESTEPS, len(tops))
         slid = sliding_window_view(padded.reshape(3, -1), self._rows * width, 1)
-        seen, values, squares = slid[:, (lead - tops) * width - 2 * steps].transpose(0, 2, 1)
-        (count, theirs), mine = self._moments[::2] @ seen, self._moments[0] @ squares
-        misfit = mine + theirs - 2 * (self._moments[1] @ values)
-        share = count / np.minimum(moments[0].sum(), self._moments[0].sum(1, keepdims=True)).clip(1)
-        costs = np.where(share < _OVERLAP, np.inf, misfit / (count * share + 1e-6))
-        costs = costs.reshape(len(self._cells), -1)
+        own, whole = slid[:, (lead - tops) * width - 2 * steps], moments[0].sum()
+        maps, theirs = np.arange(len(self._cells)), self._moments
+        if most and len(maps) > 2 * _RUNNERS:
+            places, sample = self._sample
+            rough = _curvature_misfits(own.take(places, -1), whole * _SAMPLE, sample)
+            theirs = theirs[:, maps := _least(rough, _RUNNERS)]
+        costs = _curvature_misfits(own, whole, theirs)
+        maps, costs = maps[kept := _least(costs, most)], costs[kept]
         best = np.argpartition(costs, min(tries, len(tops) - 1), 1)[:, :tries]
-        ways = self._ways * np.arange(len(best))[:, None] + best // len(tops)
-        return ways * self._pitch + (tops * COLUMNS + steps)[best % len(tops)], costs.min(1)
+        ways = self._ways * maps[:, None] + best // len(tops)
+        return maps, ways * self._pitch + (tops * COLUMNS + steps)[best % len(tops)]
+
+
+def _curvature_misfits(own: Array, whole: float, theirs: Array) -> Array:
+    """(map, way and slide), from the moments of each slide of a probe that has `whole` cells."""
+    (seen, values, squares), flat = own.transpose(0, 2, 1), theirs.reshape(3, -1, theirs.shape[-1])
+    count = flat[0] @ seen
+    misfit = flat[0] @ squares + flat[2] @ seen - 2 * (flat[1] @ values)
+    share = count / np.minimum(whole, flat[0].sum(1, keepdims=True)).clip(1)
+    costs = np.where(share < _OVERLAP, np.inf, misfit / (count * share + 1e-6))
+    return costs.reshape(theirs.shape[1], -1)
+
+
+def _least(costs: Array, count: int | None) -> Array:
+    """In order, the places of the rows with the lowest costs."""
+    return np.sort(np.argsort(costs.min(1), kind="stable")[:count])
 
 
 def _shortfall(gaps: Array, cells: Array) -> Array:

@@ -19,7 +19,8 @@ from herdmark.cli.options import (
     backbone_of,
 )
 from herdmark.cli.progress import Progress, say
-from herdmark.formats.tables import MATCH_COLUMNS, write_table
+from herdmark.formats.columns import MATCH_COLUMNS
+from herdmark.formats.tables import write_table
 
 
 def visits(

@@ -16,7 +16,8 @@ from herdmark.cli.options import (
     moment_option,
 )
 from herdmark.cli.progress import Progress, say
-from herdmark.formats.tables import HISTORY_COLUMNS, STRANGER_COLUMNS, write_table
+from herdmark.formats.columns import HISTORY_COLUMNS, STRANGER_COLUMNS
+from herdmark.formats.tables import write_table
 
 app = typer.Typer(
     help="See and change what a barn knows of its animals' backs.", no_args_is_help=True

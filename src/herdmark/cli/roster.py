@@ -8,7 +8,8 @@ import typer
 import herdmark
 from herdmark.cli.options import BarnFolder, Output, spare_roster
 from herdmark.cli.progress import say
-from herdmark.formats.tables import RISK_COLUMNS, ROSTER_COLUMNS, write_rows, write_table
+from herdmark.formats.columns import RISK_COLUMNS, ROSTER_COLUMNS
+from herdmark.formats.tables import write_rows, write_table
 
 app = typer.Typer(help="Choose and check tag numbers.", no_args_is_help=True)
 

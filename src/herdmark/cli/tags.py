@@ -11,7 +11,8 @@ from herdmark.cli.options import Draw, ModelBarn, Output, RosterFile, spare_rost
 from herdmark.cli.progress import Progress
 from herdmark.core.pigs import PIG_CONFIDENCE
 from herdmark.core.tags import READ_CONFIDENCE
-from herdmark.formats.tables import DETECT_COLUMNS, READ_COLUMNS, Columns, write_table
+from herdmark.formats.columns import DETECT_COLUMNS, READ_COLUMNS, Columns
+from herdmark.formats.tables import write_table
 
 Paths = Annotated[
     list[Path],

@@ -9,7 +9,8 @@ import herdmark
 from herdmark.cli.options import BarnFolder, Output, needing_torch
 from herdmark.cli.progress import say
 from herdmark.core.datasets import Stage
-from herdmark.formats.tables import TRAINING_COLUMNS, write_table
+from herdmark.formats.columns import TRAINING_COLUMNS
+from herdmark.formats.tables import write_table
 
 app = typer.Typer(help="Adapt the models to a barn. Needs the train extra.", no_args_is_help=True)
 

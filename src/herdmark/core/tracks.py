@@ -8,6 +8,7 @@ one name. A track is stretches that probably do.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from typing import Protocol
 
 import numpy as np
 
@@ -64,6 +65,16 @@ class Sighting:
     plastic: tuple[float, float, float] | None
     wearers: tuple[tuple[int, float], ...]
     """Each piece that may wear it, with the chance that it does."""
+
+
+class Boxed(Protocol):
+    """What a clip's positions need of it."""
+
+    @property
+    def frames(self) -> Array: ...
+
+    @property
+    def boxes(self) -> Array: ...
 
 
 @dataclass(frozen=True, eq=False)

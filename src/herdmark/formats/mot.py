@@ -1,21 +1,21 @@
 """MOT text: `frame,id,left,top,width,height,conf,...`, with frames and pixels counted from 1."""
 
-import csv
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
 from herdmark.core.arrays import Array
+from herdmark.core.blocks import Block
 from herdmark.core.errors import UnreadableFileError
 from herdmark.core.pigs import Pig
-from herdmark.core.timeline import Position
 
 _NO_ROW = re.compile(r"(?i)\W*(?:frame|$)")
 _UNSCORED = 0.9
+_REST = {"conf": 1, "x": -1, "y": -1, "z": -1}
 _MOST_FRAMES, _MOST_PIXELS = 2**31 - 1, 100_000
 
 
@@ -57,12 +57,17 @@ class MotBoxes(Mapping[int, list[Pig]]):
         return len(self._places)
 
 
-def write_mot(rows: Iterable[tuple[int, int, Position]], file: IO[str]) -> None:
-    """Each row is a frame from 0, an id, and a position."""
-    csv.writer(file, lineterminator="\n").writerows(
-        (frame + 1, number, p.left + 1, p.top + 1, p.width, p.height, 1, -1, -1, -1)
-        for frame, number, p in rows
-    )
+def write_mot(blocks: Iterable[Block], file: IO[str]) -> None:
+    """Blocks of positions, each with an `id`."""
+    from herdmark.formats.long_tables import write_lines  # PyArrow is slow to import
+
+    def as_mot(block: Any) -> Block:
+        from_one = {name: block[name] + 1 for name in ("frame", "left", "top")}
+        rest = {name: np.full(len(block["id"]), value) for name, value in _REST.items()}
+        return {**block, **from_one, **rest}
+
+    columns = dict.fromkeys(("frame", "id", "left", "top", "width", "height", *_REST), int)
+    write_lines(map(as_mot, blocks), columns, file)
 
 
 def _numbers(path: Path) -> Array:

@@ -18,8 +18,8 @@ from herdmark.core.text import printable
 from herdmark.core.timeline import Day, Gap
 from herdmark.core.times import duration, moment_at
 from herdmark.core.visits import Alert
+from herdmark.formats.output import output
 from herdmark.formats.picture_file import as_png, data_address
-from herdmark.formats.tables import output
 
 COLUMNS = 480
 

@@ -60,7 +60,7 @@ def _visit(barn: Barn, key: int) -> Message | None:
 def _sighting(barn: Barn, key: int) -> Message | None:
     if not (clip := barn.clips.holding(key)):
         return None
-    rows, spans, animals = positions(clip.pigs, clip.naming), clip.pigs.frames["span_s"], []
+    rows, spans, animals = positions(clip.pigs, clip.naming), clip.frames["span_s"], []
     for place in np.unique(rows["named"]["animal"]).tolist():
         if place >= 0:
             own = rows[rows["named"]["animal"] == place]

@@ -60,7 +60,7 @@ def swap_tracks(barn: Barn, piece: int, at: datetime, animal: str) -> Act:
         track, time = track_of(barn, piece), seconds(at, barn.zone)
         wanted, pigs = _on_track(barn, track, animal), []
         if clip := barn.clips.before(track.clips[0].camera, time + 1e-3):
-            frame = int(abs(clip.pigs.frames["time_s"] - time).argmin())
+            frame = int(abs(clip.frames["time_s"] - time).argmin())
             pigs = scene_of(barn, clip, frame).pigs
         others = (p for p in pigs if p.animal == wanted and p.track != track.number and p.piece)
         if not (other := next(others, None)):

@@ -107,13 +107,13 @@ def _draw_track(barn: Barn, rng: random.Random) -> tuple[int, float, str] | None
         # The first that fits, in a random order, is as likely to be any that fits.
         for clip in rng.sample(clips, len(clips)):
             if hour.animal in clip.naming.animals and (frames := pictured_frames(barn, clip)):
-                frame, boxes = rng.choice(frames), clip.pigs.boxes
+                frame, boxes = rng.choice(frames), clip.boxes
                 pieces = boxes["piece"][boxes["frame"] == frame]
                 named = clip.naming.pieces[pieces]
                 hers = named["animal"] == clip.naming.animals.index(hour.animal)
                 for piece in pieces[hers & (named["basis"] != BASES.index("person"))].tolist():
                     if clip.key + piece not in drawn:
-                        time = float(clip.pigs.frames["time_s"][frame])
+                        time = float(clip.frames["time_s"][frame])
                         return clip.key + piece, time, hour.animal
     return None
 
@@ -126,7 +126,7 @@ def _of_visit(barn: Barn, sample: Sample) -> Question:
 def _of_track(barn: Barn, sample: Sample) -> Question:
     crops, clip = track_view(barn, sample.key).crops, barn.clips.holding(sample.key)
     assert clip
-    scene = scene_of(barn, clip, int(np.abs(clip.pigs.frames["time_s"] - sample.time).argmin()))
+    scene = scene_of(barn, clip, int(np.abs(clip.frames["time_s"] - sample.time).argmin()))
     pigs = [
         replace(p, animal=None, piece=None, track=0) for p in scene.pigs if p.piece == sample.key
     ]

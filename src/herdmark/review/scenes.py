@@ -41,7 +41,7 @@ class Scene:
 
 
 def scene_of(barn: Barn, clip: StoredClip, frame: int) -> Scene:
-    rows, boxes = positions(clip.pigs, clip.naming), clip.pigs.boxes
+    rows, boxes = positions(clip.pigs, clip.naming), clip.boxes
     pieces = {
         tuple(box.tolist()): clip.key + int(piece)
         for _, piece, box in boxes[boxes["frame"] == frame]
@@ -52,7 +52,7 @@ def scene_of(barn: Barn, clip: StoredClip, frame: int) -> Scene:
         for row in rows[rows["frame"] == frame]
         for box, (track, animal, *_) in [(tuple(row["box"].tolist()), row["named"].tolist())]
     ]
-    moment = moment_at(round(float(clip.pigs.frames["time_s"][frame]), 3), barn.zone)
+    moment = moment_at(round(float(clip.frames["time_s"][frame]), 3), barn.zone)
     pictured = frame in pictured_frames(barn, clip)
     return Scene(
         clip.camera, barn.videos.size(clip.camera), moment, clip.key, frame, pictured, pigs
@@ -65,16 +65,16 @@ def scene_at(barn: Barn, camera: str, time: float) -> Scene | None:
         return None
     near = barn.clips.between(camera, last.start - 1.5 * _MINUTE_S, last.end)
     clip = next((clip for clip in reversed(list(near)) if pictured_frames(barn, clip)), last)
-    frames = np.array(pictured_frames(barn, clip) or range(len(clip.pigs.frames)))
-    earlier = frames[clip.pigs.frames["time_s"][frames] <= time + 1e-3]
+    frames = np.array(pictured_frames(barn, clip) or range(len(clip.frames)))
+    earlier = frames[clip.frames["time_s"][frames] <= time + 1e-3]
     return scene_of(barn, clip, int(earlier.max(initial=frames[0])))
 
 
 def picture(barn: Barn, key: int, frame: int) -> bytes:
     """A JPEG of a clip's frame or, where that is not `pictured`, of the camera's first."""
-    if not (clip := barn.clips.holding(key)) or not 0 <= frame < len(clip.pigs.frames):
+    if not (clip := barn.clips.holding(key)) or not 0 <= frame < len(clip.frames):
         raise NotFoundError(f"no frame {frame} of clip {key}")
-    time = float(clip.pigs.frames["time_s"][frame])
+    time = float(clip.frames["time_s"][frame])
     if still := barn.stills.at(clip.camera, time):
         return still
     if frame not in pictured_frames(barn, clip) and (first := barn.videos.still(clip.camera)):

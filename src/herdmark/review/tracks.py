@@ -42,7 +42,7 @@ class Track:
     end: float
 
     def frames(self, clip: StoredClip) -> Array:
-        boxes = clip.pigs.boxes
+        boxes = clip.boxes
         return boxes["frame"][clip.naming.pieces["track"][boxes["piece"]] == self.number]
 
 
@@ -125,5 +125,5 @@ def crops_on(
         for sighting, jpeg in barn.clips.crops(clip):
             frame, number, _, _, piece = clip.naming.reads[sighting].tolist()
             if piece >= 0 and hers(clip, clip.naming.pieces[piece]):
-                moment = moment_at(round(clip.pigs.frames["time_s"][frame], 3), barn.zone)
+                moment = moment_at(round(clip.frames["time_s"][frame], 3), barn.zone)
                 yield Crop(moment, number.decode(), data_address("jpeg", jpeg))

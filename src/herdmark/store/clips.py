@@ -52,16 +52,22 @@ class StoredClip:
         return self.row["video"]
 
     @cached_property
+    def frames(self) -> Array:
+        return _unpacked(self.row["frames"], FRAME)
+
+    @cached_property
+    def boxes(self) -> Array:
+        return _unpacked(self.row["boxes"], BOX)
+
+    @cached_property
     def pigs(self) -> Clip:
         """The clip without its tags."""
-        parts = ("frames", FRAME), ("boxes", BOX), ("pieces", PIECE)
-        frames, boxes, pieces = (_unpacked(self.row[name], kind) for name, kind in parts)
-        return Clip(frames, boxes, pieces, ())
+        return Clip(self.frames, self.boxes, _unpacked(self.row["pieces"], PIECE), ())
 
     @cached_property
     def clip(self) -> Clip:
         tags = sightings.from_text(zlib.decompress(self.row["tags"]))
-        return Clip(self.pigs.frames, self.pigs.boxes, self.pigs.pieces, tags)
+        return Clip(self.frames, self.boxes, self.pigs.pieces, tags)
 
     @cached_property
     def naming(self) -> Naming:

@@ -4,13 +4,13 @@ import numpy as np
 
 from herdmark.core.arrays import Array
 from herdmark.core.boxes import overlaps
-from herdmark.core.tracks import NAMED, Clip, Naming
+from herdmark.core.tracks import NAMED, Boxed, Naming
 
 _SAME = 0.5
 POSITION = np.dtype([("frame", "i4"), ("box", "f4", 4), ("named", NAMED)])
 
 
-def positions(clip: Clip, naming: Naming) -> Array:
+def positions(clip: Boxed, naming: Naming) -> Array:
     """`POSITION`s in order of frame and track. The clip is on the clock."""
     times, spans = clip.frames["time_s"], naming.bridges
     share = (times[:, None] - spans["times"][:, 0]) / np.diff(spans["times"])[:, 0]
@@ -19,7 +19,9 @@ def positions(clip: Clip, naming: Naming) -> Array:
     rows = np.zeros(len(clip.boxes) + len(frames), POSITION)
     rows["frame"] = np.r_[clip.boxes["frame"], frames]
     rows["box"] = np.r_[clip.boxes["box"], (ends[:, 0] * (1 - along) + ends[:, 1] * along).round()]
-    rows["named"] = np.r_[naming.pieces[clip.boxes["piece"]], spans["named"][crossed]]
+    # `take` copies whole rows, where indexing would go field by field.
+    rows["named"][: len(clip.boxes)] = naming.pieces.take(clip.boxes["piece"])
+    rows["named"][len(clip.boxes) :] = spans["named"].take(crossed)
     kept = rows["named"]["track"] > 0
     unnamed = np.flatnonzero(kept & (rows["named"]["animal"] < 0))
     bridged = np.arange(len(clip.boxes), len(rows))
@@ -30,5 +32,5 @@ def positions(clip: Clip, naming: Naming) -> Array:
         tracks = rows["named"]["track"]
         elsewhere = (together & ~hers & (tracks[bridged, None] == tracks[unnamed])).any(1)
         kept[bridged[elsewhere]] = kept[unnamed[hers[~elsewhere].any(0)]] = False
-    rows = rows[kept]
-    return rows[np.lexsort((rows["named"]["track"], rows["frame"]))]
+    order = np.argsort(rows["frame"].astype(int) << 48 | rows["named"]["track"], kind="stable")
+    return rows.take(order[kept[order]])

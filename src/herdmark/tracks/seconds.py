@@ -8,7 +8,7 @@ import numpy as np
 from herdmark.core.arrays import Array
 from herdmark.core.ordering import natural
 from herdmark.core.timeline import Span
-from herdmark.core.tracks import Clip, Naming
+from herdmark.core.tracks import Boxed, Naming
 from herdmark.tracks.positions import positions
 
 
@@ -32,7 +32,7 @@ class Seconds:
         return ~np.isnan(self.lengths)
 
 
-def by_the_second(clips: Iterable[tuple[Clip, Naming]], span: Span) -> Seconds:
+def by_the_second(clips: Iterable[tuple[Boxed, Naming]], span: Span) -> Seconds:
     """`clips` are in order. Only their frames within `span` count."""
     columns: dict[str, int] = {}
     frames, pigs, count = [np.zeros((0, 3))], [np.zeros((0, 5), np.float32)], 0
@@ -43,7 +43,7 @@ def by_the_second(clips: Iterable[tuple[Clip, Naming]], span: Span) -> Seconds:
         within = (span[0] <= times) & (times < span[1])
         spans = np.bincount(starts.cumsum() - 1, clip.frames["span_s"] * within)[within[starts]]
         kept = starts & within
-        rows = rows[kept[rows["frame"]]]
+        rows = rows.compress(kept[rows["frame"]])
         second, animal = (kept.cumsum() - 1)[rows["frame"]], rows["named"]["animal"]
         unnamed = np.bincount(second[animal < 0], minlength=len(spans))
         frames.append(np.column_stack([times[kept], spans, unnamed]))

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from herdmark.core.times import seconds
+from herdmark.formats.columns import ROSTER_COLUMNS
 from herdmark.formats.roster_file import roster_row
 from herdmark.formats.settings_edits import save_outlines
 from herdmark.formats.settings_file import Outline
-from herdmark.formats.tables import ROSTER_COLUMNS
 from herdmark.review import acts, audit, cameras, uploads
 from herdmark.store.acts import Act
 from herdmark.store.audits import Kind

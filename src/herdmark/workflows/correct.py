@@ -70,8 +70,8 @@ def words_along(
 ) -> Iterator[Correction]:
     """A word on each piece, so that it holds however the pieces are joined later."""
     for clip in clips_along(barn, first.camera, first.start, track, span[1]):
-        boxes = clip.pigs.boxes[clip.naming.pieces["track"][clip.pigs.boxes["piece"]] == track]
-        times = clip.pigs.frames["time_s"][boxes["frame"]]
+        boxes = clip.boxes[clip.naming.pieces["track"][clip.boxes["piece"]] == track]
+        times = clip.frames["time_s"][boxes["frame"]]
         meant = (span[0] - 1e-3 <= times) & (times <= span[1] + 1e-3)
         for place in np.unique(boxes["piece"][meant], return_index=True)[1]:
             box = boxes["box"][meant][place].tolist()

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from herdmark.core.plan import Plan
 from herdmark.core.truth import TrueTag
-from herdmark.formats.tables import READ_COLUMNS, write_table
+from herdmark.formats.columns import READ_COLUMNS
+from herdmark.formats.tables import write_table
 from herdmark.formats.video_file import VideoWriter
 from herdmark.metrics.reads import score_reads
 from herdmark.metrics.visits import Truth, score_visits

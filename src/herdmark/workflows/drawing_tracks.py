@@ -30,4 +30,4 @@ def _analysed(barn: Barn, video: Video) -> Iterator[tuple[int, list[Position]]]:
         if clip.video == video.key:
             rows = clip_positions(clip, video, barn.zone)
             pigs = {index: list(own) for index, own in groupby(rows, attrgetter("frame"))}
-            yield from ((i, pigs.get(i, [])) for i in clip.pigs.frames["index"].tolist())
+            yield from ((i, pigs.get(i, [])) for i in clip.frames["index"].tolist())

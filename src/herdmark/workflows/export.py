@@ -5,16 +5,16 @@ from pathlib import Path
 
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.visits import Visit
-from herdmark.formats.icar import write_icar
-from herdmark.formats.tables import (
+from herdmark.formats.columns import (
     ALERT_COLUMNS,
     EVIDENCE_COLUMNS,
     FEED_COLUMNS,
     PROVENANCE_COLUMNS,
     VISIT_COLUMNS,
-    output,
-    write_table,
 )
+from herdmark.formats.icar import write_icar
+from herdmark.formats.output import output
+from herdmark.formats.tables import write_table
 from herdmark.workflows.alerting import alerts_of
 from herdmark.workflows.barn import open_barn
 from herdmark.workflows.watching import PathLike

@@ -3,15 +3,28 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
-from itertools import count
+from itertools import count, starmap
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
+import numpy as np
+
+from herdmark.core.blocks import Block, Coded
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.ordering import natural
-from herdmark.core.timeline import Contact, Day, Position
-from herdmark.formats import tables
+from herdmark.core.timeline import Contact, Day, Video
+from herdmark.formats.columns import (
+    CONTACT_COLUMNS,
+    DAY_COLUMNS,
+    GAP_COLUMNS,
+    PEN_READ_COLUMNS,
+    POSITION_COLUMNS,
+    PROVENANCE_COLUMNS,
+    Columns,
+)
 from herdmark.formats.mot import write_mot
+from herdmark.formats.output import output
+from herdmark.formats.tables import write_rows
 from herdmark.formats.via import write_via
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.gaps import gap_rows
@@ -19,7 +32,7 @@ from herdmark.workflows.naming_blocks import named_barn
 from herdmark.workflows.pen_days import pen_days
 from herdmark.workflows.pen_rows import (
     Selection,
-    filmed_positions,
+    position_blocks,
     position_rows,
     read_rows,
 )
@@ -34,9 +47,7 @@ _UNNAMED_FROM = 2_000_000
 class _Stored(Generic[T]):
     """A table's rows, in order of camera and time. The days are the barn's own, and both count."""
 
-    def __init__(
-        self, rows: Callable[[Barn, Selection], Iterable[T]], columns: tables.Columns
-    ) -> None:
+    def __init__(self, rows: Callable[[Barn, Selection], Iterable[T]], columns: Columns) -> None:
         self.rows, self.columns = rows, columns
 
     def __call__(
@@ -59,11 +70,11 @@ def _contact_rows(barn: Barn, selection: Selection) -> Iterator[Contact]:
     return (row for day in pen_days(barn, selection) for row in day.contacts())
 
 
-stored_positions = _Stored(position_rows, tables.POSITION_COLUMNS)
-stored_reads = _Stored(read_rows, tables.PEN_READ_COLUMNS)
-stored_days = _Stored(_day_rows, tables.DAY_COLUMNS)
-stored_contacts = _Stored(_contact_rows, tables.CONTACT_COLUMNS)
-stored_gaps = _Stored(gap_rows, tables.GAP_COLUMNS)
+stored_positions = _Stored(position_rows, POSITION_COLUMNS)
+stored_reads = _Stored(read_rows, PEN_READ_COLUMNS)
+stored_days = _Stored(_day_rows, DAY_COLUMNS)
+stored_contacts = _Stored(_contact_rows, CONTACT_COLUMNS)
+stored_gaps = _Stored(gap_rows, GAP_COLUMNS)
 _TABLES: dict[str, _Stored[Any]] = {
     "positions": stored_positions,
     "reads": stored_reads,
@@ -104,36 +115,44 @@ def export_tracks(
         selection.check(opened)
         if format in _TRACK_FORMATS:
             numbered = _numbered(opened, selection)
-            with tables.output(out, binary=False) as text:
+            with output(out, binary=False) as text:
                 _TRACK_FORMATS[format](numbered, text)
+            return
+        made = _provenance(opened) if provenance else {}
+        more = PROVENANCE_COLUMNS if provenance else {}
+        if table == "positions":
+            from herdmark.formats.long_tables import write_blocks  # PyArrow is slow to import
+
+            blocks = (
+                block | {name: Coded.same(text, len(block["frame"])) for name, text in made.items()}
+                for _, block in position_blocks(opened, selection)
+            )
+            write_blocks(blocks, {**POSITION_COLUMNS, **more}, out, format)
             return
         rows, columns = _TABLES[table].rows(opened, selection), _TABLES[table].columns
         if table == "days":
             rows, columns = _with_zones(opened, selection, rows)
-        if provenance:
-            chosen = opened.settings.model_dump(
-                mode="json", include={"video", "cameras"}, exclude_none=True
-            )
-            made = *opened.videos.made_by(), json.dumps({**chosen, "zone": opened.zone.key})
-            rows, columns = (
-                ((*row, *made) for row in rows),
-                {**columns, **tables.PROVENANCE_COLUMNS},
-            )
-        tables.write_rows(rows, columns, out, format)
+        write_rows(((*row, *made.values()) for row in rows), {**columns, **more}, out, format)
+
+
+def _provenance(barn: Barn) -> dict[str, str]:
+    chosen = barn.settings.model_dump(mode="json", include={"video", "cameras"}, exclude_none=True)
+    made = *barn.videos.made_by(), json.dumps({**chosen, "zone": barn.zone.key})
+    return dict(zip(PROVENANCE_COLUMNS, made, strict=True))
 
 
 def _with_zones(
     barn: Barn, selection: Selection, days: Iterable[Day]
-) -> tuple[Iterator[Sequence[Any]], tables.Columns]:
+) -> tuple[Iterator[Sequence[Any]], Columns]:
     zones = dict.fromkeys(z for c in selection.cameras(barn) for z in barn.settings.camera(c).zones)
-    columns = dict(tables.DAY_COLUMNS)
+    columns = dict(DAY_COLUMNS)
     for zone in zones:
         columns |= {f"zone_{zone}_s": 1, f"zone_{zone}_visits": int}
     rows = ((*d[:-1], *(v for z in zones for v in d.zones.get(z, (None, None)))) for d in days)
     return rows, columns
 
 
-def _numbered(barn: Barn, selection: Selection) -> Iterator[tuple[int, int, Position]]:
+def _numbered(barn: Barn, selection: Selection) -> Iterator[Block]:
     """Positions with a frame that counts on through the camera's files, and an id."""
     videos = selection.videos(barn)
     if len(cameras := sorted({video.camera for video in videos})) > 1:
@@ -146,7 +165,11 @@ def _numbered(barn: Barn, selection: Selection) -> Iterator[tuple[int, int, Posi
     names = sorted(barn.clips.animals(), key=natural)
     ids = {n: int(n) for n in names if n.isascii() and n.isdigit() and n[0] != "0" and len(n) < 7}
     ids |= dict(zip((name for name in names if name not in ids), count(1_000_001)))
-    return (
-        (firsts[video.key] + p.frame, ids[p.animal] if p.animal else _UNNAMED_FROM + p.track, p)
-        for video, p in filmed_positions(barn, selection)
-    )
+
+    def numbered(video: Video, block: Any) -> Block:
+        animals, places = block["animal"]
+        own = np.array([ids.get(animal, 0) for animal in animals])[places]
+        own = np.where(own, own, _UNNAMED_FROM + block["track"])
+        return block | {"frame": block["frame"].astype(int) + firsts[video.key], "id": own}
+
+    return starmap(numbered, position_blocks(barn, selection))

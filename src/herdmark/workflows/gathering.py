@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 _COMMIT_S = 1.0
-_SMALL_JOB = 12
-"""So few runs of frames are done before other processes could start."""
 
 
 @dataclass
@@ -114,7 +112,7 @@ def gather(
             yield from batches(new, gap_s)
 
     committed, work = time.monotonic(), partial(measure, backbone=barn.backbone, gap_s=gap_s)
-    done = pool.map(work, unseen()) if pool else in_processes(work, unseen(), _SMALL_JOB)
+    done = pool.map(work, unseen()) if pool else in_processes(work, unseen())
     with barn.transaction:
         for run, measured in done:
             if run[0].station == UNTIMED:

@@ -3,19 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
 
 from herdmark.core.arrays import Array
 from herdmark.core.ordering import natural
 from herdmark.core.timeline import Contact, Day, Span
-from herdmark.core.times import UNDATED_UNTIL, day_of, day_start
+from herdmark.core.times import UNDATED_UNTIL, day_of
 from herdmark.formats.settings_file import CameraSettings
 from herdmark.identity.herd import listed_names
+from herdmark.store.clips import Clips
+from herdmark.store.database import connect
 from herdmark.tracks import habits
 from herdmark.tracks.floor import on_floor
 from herdmark.tracks.seconds import Seconds, by_the_second
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.naming_blocks import roster_of
 from herdmark.workflows.pen_rows import Selection
+from herdmark.workflows.side_by_side import in_processes
 
 
 @dataclass(frozen=True)
@@ -61,19 +67,34 @@ class PenDay:
             yield Contact(self.day, self.camera, names[one], names[other], *rest)  # type: ignore[arg-type]
 
 
+class _Job(NamedTuple):
+    folder: Path
+    camera: str
+    day: date
+    span: Span
+
+
 def pen_days(barn: Barn, selection: Selection) -> Iterator[PenDay]:
     """Each camera's days from its first to its last, also those on which it was off."""
-    for camera in selection.cameras(barn):
+    jobs = [
+        _Job(barn.folder, camera, day, Selection(None, day, day).span(barn.zone))
+        for camera in selection.cameras(barn)
+        for day in _days(barn, camera, selection)
+    ]
+    for camera, done in groupby(in_processes(_seconds, jobs), lambda done: done[0].camera):
         roster, expected = roster_of(barn, camera), set[str]()
-        for day in _days(barn, camera, selection):
-            span = day_start(day, barn.zone), day_start(day + timedelta(1), barn.zone)
-            clips = barn.clips.between(camera, *span)
-            seconds = by_the_second(((clip.pigs, clip.naming) for clip in clips), span)
+        for (_, _, day, span), seconds in done:
             if roster is not None:
                 expected = listed_names(roster, day if span[0] > UNDATED_UNTIL else None)
             animals = sorted(expected | set(seconds.animals), key=natural)
             yield PenDay(camera, day, span, barn.settings.camera(camera), seconds, animals)
             expected = set(seconds.animals) or expected
+
+
+def _seconds(job: _Job) -> Seconds:
+    with connect(job.folder, "read") as db:
+        clips = Clips(db).between(job.camera, *job.span)
+        return by_the_second(((clip, clip.naming) for clip in clips), job.span)
 
 
 def _days(barn: Barn, camera: str, selection: Selection) -> Iterator[date]:

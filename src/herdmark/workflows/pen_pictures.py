@@ -20,7 +20,7 @@ def has_pictures(barn: Barn, video: Video) -> bool:
 def pictured_frames(barn: Barn, clip: StoredClip) -> list[int]:
     """The places of the clip's frames that have a picture. A still is of a clip's first."""
     if _film(barn, barn.videos.get(clip.video)):
-        return list(range(len(clip.pigs.frames)))
+        return list(range(len(clip.frames)))
     return [0] if barn.stills.times(clip.camera, clip.start, clip.end) else []
 
 

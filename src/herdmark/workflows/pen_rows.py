@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from herdmark.core.blocks import Block, Coded, rows_of
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.timeline import PenRead, Position, Span, Video
 from herdmark.core.times import day_start, moment_at
@@ -73,39 +74,41 @@ def clips_of(barn: Barn, selection: Selection) -> Iterator[tuple[StoredClip, Vid
                 yield clip, videos[clip.video]
 
 
-def clip_positions(
-    clip: StoredClip, video: Video, zone: tzinfo, span: Span = (-math.inf, math.inf)
-) -> list[Position]:
-    frames, rows = clip.pigs.frames, positions(clip.pigs, clip.naming)
+def position_block(
+    clip: StoredClip,
+    video: Video,
+    zone: tzinfo,
+    span: Span = (-math.inf, math.inf),
+    named: bool = False,
+) -> Block:
+    """With the columns of `Position`."""
+    frames, rows = clip.frames, positions(clip, clip.naming)
     times = frames["time_s"].round(3)
-    rows = rows[((span[0] <= times) & (times < span[1]))[rows["frame"]]]
-    boxes = (rows["box"] * np.tile(frames["zoom"][rows["frame"]], 2)).round().astype(float)
-    boxes[:, 2:] -= boxes[:, :2]
-    moments, indices = [moment_at(at, zone) for at in times.tolist()], frames["index"].tolist()
-    names = *clip.naming.animals, None
-    return [
-        Position(
-            moments[frame],
-            video.camera,
-            video.file,
-            indices[frame],
-            track,
-            names[animal],
-            left,
-            top,
-            width,
-            height,
-            confidence or None,
-            BASES[basis],
-        )
-        for frame, (track, animal, confidence, basis), (left, top, width, height) in zip(
-            rows["frame"].tolist(), rows["named"].tolist(), boxes.tolist(), strict=True
-        )
-    ]
+    within = ((span[0] <= times) & (times < span[1]))[rows["frame"]]
+    rows = rows.compress(within & (rows["named"]["animal"] >= 0) if named else within)
+    frame, own = rows["frame"], rows["named"]
+    left, top, right, bottom = (
+        (rows["box"] * np.tile(frames["zoom"], 2)[frame]).round().astype(int).T
+    )
+    return {
+        "time": Coded([moment_at(at, zone) for at in times.tolist()], frame),
+        "camera": Coded.same(video.camera, len(rows)),
+        "file": Coded.same(video.file, len(rows)),
+        "frame": frames["index"][frame],
+        "track": own["track"],
+        "animal": Coded((None, *clip.naming.animals), own["animal"] + 1),
+        "left": left, "top": top, "width": right - left, "height": bottom - top,
+        "confidence": np.where(own["confidence"] > 0, own["confidence"].astype(float), np.nan),
+        "basis": Coded(BASES, own["basis"]),
+    }  # fmt: skip
+
+
+def clip_positions(clip: StoredClip, video: Video, zone: tzinfo) -> Iterator[Position]:
+    return map(Position._make, rows_of(position_block(clip, video, zone)))
 
 
 def clip_reads(clip: StoredClip, video: Video, zone: tzinfo, span: Span) -> Iterator[PenRead]:
-    frames, names = clip.pigs.frames.tolist(), (*clip.naming.animals, None)
+    frames, names = clip.frames.tolist(), (*clip.naming.animals, None)
     for tag, read in zip(clip.clip.sightings, clip.naming.reads.tolist(), strict=True):
         (index, time, _, zoom), (_, number, colour, confidence, piece) = frames[tag.frame], read
         track, animal = clip.naming.pieces[piece].tolist()[:2] if piece >= 0 else (0, -1)
@@ -119,15 +122,15 @@ def clip_reads(clip: StoredClip, video: Video, zone: tzinfo, span: Span) -> Iter
             )  # fmt: skip
 
 
-def filmed_positions(barn: Barn, selection: Selection) -> Iterator[tuple[Video, Position]]:
+def position_blocks(barn: Barn, selection: Selection) -> Iterator[tuple[Video, Block]]:
     span = selection.span(barn.zone)
     for clip, video in clips_of(barn, selection):
-        rows = clip_positions(clip, video, barn.zone, span)
-        yield from ((video, row) for row in rows if row.animal or not selection.named)
+        yield video, position_block(clip, video, barn.zone, span, selection.named)
 
 
 def position_rows(barn: Barn, selection: Selection) -> Iterator[Position]:
-    return (row for _, row in filmed_positions(barn, selection))
+    for _, block in position_blocks(barn, selection):
+        yield from map(Position._make, rows_of(block))
 
 
 def read_rows(barn: Barn, selection: Selection) -> Iterator[PenRead]:

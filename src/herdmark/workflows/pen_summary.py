@@ -88,9 +88,9 @@ def _evidence(
     crops: dict[str, list[Crop]] = defaultdict(list)
     observed_s, apart_s = 0.0, (chart.end - chart.start) / _CROPS
     for clip in barn.clips.between(camera, chart.start, chart.end):
-        times, naming = clip.pigs.frames["time_s"], clip.naming
+        times, naming = clip.frames["time_s"], clip.naming
         within = (chart.start <= times) & (times < chart.end)
-        clock = observed_s + np.r_[0, np.cumsum(clip.pigs.frames["span_s"] * within, dtype=float)]
+        clock = observed_s + np.r_[0, np.cumsum(clip.frames["span_s"] * within, dtype=float)]
         observed_s = clock[-1]
         for frame, number, *_ in naming.reads.tolist():
             if number and within[frame]:

@@ -17,6 +17,7 @@ R = TypeVar("R")
 
 _MAX_WORKERS = 8
 """One decoder and one writer feed no more than this, and each worker holds frames."""
+_SMALL_JOB_S = 0.3
 
 
 def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
@@ -25,13 +26,16 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T
         yield from in_order(pool, work, items, workers() + 1)
 
 
-def in_processes(
-    work: Callable[[T], R], items: Iterable[T], worth_it: int
-) -> Iterator[tuple[T, R]]:
-    """The same for work that holds Python's lock. The first `worth_it` are done here."""
-    items = iter(items)
-    for item in islice(items, worth_it if workers() > 1 else None):
-        yield item, work(item)
+def in_processes(work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
+    """The same for work that holds Python's lock. A small job is done before they could start."""
+    items, spent_s = iter(items), 0.0
+    for item in items:
+        began = time.monotonic()
+        done = work(item)
+        spent_s += time.monotonic() - began
+        yield item, done
+        if spent_s > _SMALL_JOB_S and workers() > 1:
+            break
     if first := list(islice(items, 1)):
         with processes(workers()) as pool:
             yield from in_order(pool, work, chain(first, items), workers() + 1)

@@ -39,7 +39,7 @@ class StationTags:
         if own.camera:
             mirrored = barn.settings.camera(own.camera).mirrored
             for stored in barn.clips.between(own.camera, start, end, named=False):
-                self._looks += stored.pigs.frames["time_s"].tolist()
+                self._looks += stored.frames["time_s"].tolist()
                 tags += stored.clip.timed_tags()
         else:
             mirrored, offset = own.mirrored, barn.evidence.offset_s(station)
