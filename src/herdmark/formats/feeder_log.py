@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.roster import MAX_TAGS
@@ -14,7 +15,7 @@ from herdmark.core.times import in_order, seconds
 from herdmark.core.visits import Record
 from herdmark.formats.dates import settle_dates, split_moment
 from herdmark.formats.settings_file import LogSettings
-from herdmark.formats.sheets import Row, identifier, read_headless, read_rows
+from herdmark.formats.sheets import Row, animal_identifier, identifier, read_headless, read_rows
 
 _MAX_BYTES = 200_000_000
 _COLUMNS = {
@@ -127,7 +128,8 @@ def _entries(path: Path, rows: Iterator[Row]) -> Iterator[_Entry]:
         if row.cells.get("animal", "").lower() == "filling":
             continue
         if "start" not in row.cells and "end" not in row.cells:
-            timeless = timeless or [row]
+            if any(map(str.isdigit, "".join(row.cells.values()))):  # and not a row of units
+                timeless = timeless or [row]
             continue
         for line, cells in (*timeless, row):
             try:
@@ -157,12 +159,8 @@ _feeder = lru_cache(1000)(identifier)
 
 @lru_cache(MAX_TAGS)
 def _animal(text: str) -> str:
-    if re.fullmatch(r"[1-9]\d{0,2}([\s,.]\d{3})+", text := identifier(text)):  # as 35,877
+    if re.fullmatch(r"[1-9]\d{0,2}([\s,.]\d{3})+", text := animal_identifier(text)):  # as 35,877
         text = re.sub(r"\D", "", text)
-    if re.fullmatch(r"(?i)\d[.,]\d+e\+\d+", text):
-        raise ValueError(
-            f"a spreadsheet has rounded the animal's number to {text}; save that column as text"
-        )
     return "" if text.lower() in _NO_ANIMAL else text
 
 
@@ -196,6 +194,8 @@ def _amount(cells: Mapping[str, str], columns: Sequence[str]) -> _Amount | None:
 @lru_cache(100_000)
 def _typed_amount(column: str, text: str) -> _Amount | None:
     """None if a spreadsheet took the number for a date, which 1.1 and 1.01 share."""
+    if unit := re.fullmatch(r"(?i)(.*\d)\s*(k?g)", text):
+        column, text = f"{column.partition('_')[0]}_{unit[2].lower()}", unit[1]
     if (number := _number(text)) is not None:
         return _Amount(column, number, bool(_GROUPED.fullmatch(text)))
     if not re.fullmatch(r"\d{4}-\d\d-\d\d", text):
@@ -218,5 +218,5 @@ def _kilograms(amounts: Sequence[_Amount | None], name: str) -> Iterator[float |
 
 
 def _number(text: str) -> float | None:
-    text = re.sub(r"\s", "", text).replace(",", ".")
+    text = re.sub(r"[\s']|([.,])(?=\d{3}(?!\1)[.,])", "", normalize("NFKC", text)).replace(",", ".")
     return float(text) if re.fullmatch(r"(?i)[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d\d?)?", text) else None

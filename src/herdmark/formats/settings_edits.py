@@ -1,7 +1,7 @@
 """Writing `barn.toml`: a new one, and outlines into one that keeps its comments and its secrets."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 
@@ -29,14 +29,16 @@ def save_outlines(
     content = path.read_bytes() if path.exists() else b""
     parse_settings(path, content)
     document = tomlkit.parse(content.decode("utf-8-sig"))
-    cameras = document.setdefault("cameras", tomlkit.table(is_super_table=True))
+    cameras = document.setdefault(
+        _as_typed("cameras", document), tomlkit.table(is_super_table=True)
+    )
     own = cameras.setdefault(camera, {})
     drawn = {"mask": mask and _points(mask), "zones": {n: _points(z) for n, z in zones.items()}}
     for key, value in drawn.items():
         if value:
-            own[key] = value
+            own[_as_typed(key, own)] = value
         else:
-            own.pop(key, None)
+            own.pop(_as_typed(key, own), None)
     parse_settings(path, content := tomlkit.dumps(document).encode())
     partial = path.with_name(f".{path.name}.partial")
     with open(partial, "wb", opener=_private) as file:
@@ -46,6 +48,10 @@ def save_outlines(
     if path.exists():
         partial.chmod(path.stat().st_mode)
     partial.replace(path)
+
+
+def _as_typed(key: str, table: Iterable[str]) -> str:
+    return next((typed for typed in table if typed.lower() == key), key)
 
 
 def _points(outline: Outline) -> list[list[int]]:

@@ -3,15 +3,15 @@
 import math
 import re
 import tomllib
-from datetime import date, time
+from datetime import time
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     StringConstraints,
@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from herdmark.core.errors import HerdmarkError
+from herdmark.formats.typed_settings import Day, Number, Zone, in_small_letters, slip_in
 
 Outline = Annotated[list[tuple[float, float]], Field(min_length=3, max_length=1000)]
 Corners = Annotated[list[tuple[float, float]], Field(min_length=4, max_length=4)]
@@ -47,6 +48,11 @@ class _Table(BaseModel):
         allow_inf_nan=False,
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, table: object) -> object:
+        return in_small_letters(table)
+
 
 def _stream_or_path(source: str) -> str:
     """The message must not repeat the source, which may hold a password."""
@@ -70,18 +76,18 @@ Source = Annotated[
 
 class DepthSettings(_Table):
     pattern: str | None = None
-    unit_mm: float | None = Field(default=None, gt=0)
-    gap_s: float = Field(default=5, gt=0, le=600)
+    unit_mm: Number | None = Field(default=None, gt=0)
+    gap_s: Number = Field(default=5, gt=0, le=600)
     """A longer pause between frames ends a visit."""
 
 
 class StationSettings(_Table):
     source: Source = None
     feeder: str | None = None
-    clock_offset_s: float | None = Field(default=None, gt=-4e9, lt=4e9)
+    clock_offset_s: Number | None = Field(default=None, gt=-4e9, lt=4e9)
     intrinsics: Path | None = None
     pen: str | None = None
-    until: date | None = None
+    until: Day | None = None
     """Its last day in use."""
     camera: str | None = None
     """A video camera that sees the tags at this station."""
@@ -92,7 +98,7 @@ class StationSettings(_Table):
 
 class LogSettings(_Table):
     day_first: bool | None = None
-    columns: dict[LogColumn, str] = {}
+    columns: Annotated[dict[LogColumn, str], BeforeValidator(in_small_letters)] = {}
 
 
 class VideoSettings(_Table):
@@ -123,12 +129,12 @@ class Floor(_Table):
 class CameraSettings(_Table):
     source: Source = None
     pen: str | None = None
-    time_zone: ZoneInfo | None = None
+    time_zone: Zone | None = None
     mirrored: bool | None = None
     mask: Outline | None = None
     zones: dict[str, Outline] = {}
     floor: Floor | None = None
-    near_m: float | None = Field(default=None, gt=0)
+    near_m: Number | None = Field(default=None, gt=0)
 
     @model_validator(mode="after")
     def _has_metres(self) -> Self:
@@ -152,8 +158,8 @@ class ModelSettings(_Table):
 
 class LiveSettings(_Table):
     recalibrate_at: time = time(3)
-    keep_frames_days: float = Field(default=7, ge=0, le=36_500)
-    keep_crops_days: float = Field(default=90, ge=0, le=36_500)
+    keep_frames_days: Number = Field(default=7, ge=0, le=36_500)
+    keep_crops_days: Number = Field(default=90, ge=0, le=36_500)
 
 
 class MqttSettings(_Table):
@@ -172,7 +178,7 @@ class WebSettings(_Table):
 
 
 class Settings(_Table):
-    zone: ZoneInfo | None = None
+    zone: Zone | None = None
     depth: DepthSettings = DepthSettings()
     stations: dict[str, StationSettings] = {}
     log: LogSettings = LogSettings()
@@ -229,12 +235,14 @@ def load_settings(path: Path) -> Settings:
 
 def parse_settings(path: Path, content: bytes) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(content.decode("utf-8-sig")))
+        return Settings.model_validate(tomllib.loads(text := content.decode("utf-8-sig")))
     except ValidationError as error:
         first = error.errors()[0]
         cause = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]
         cause = cause.removeprefix("Value error, ")
         place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
         raise HerdmarkError(": ".join(filter(None, (str(path), place, cause)))) from None
+    except UnicodeDecodeError:
+        raise HerdmarkError(f"{path}: not valid TOML; save it as UTF-8") from None
     except ValueError as error:
-        raise HerdmarkError(f"{path}: not valid TOML in UTF-8 ({error})") from None
+        raise HerdmarkError(f"{path}: not valid TOML ({error}){slip_in(text, error)}") from None

@@ -16,10 +16,13 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from herdmark.core.errors import HerdmarkError, UnreadableFileError
 
-MAX_BYTES = 20_000_000
+MAX_BYTES, _MAX_LINES = 20_000_000, 5_000_000
 _LOWEST_HEADER = 100
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _NOTHING = frozenset(("", "-", "na", "n/a", "#n/a", "nan", "null", "none"))
+_AS_A_DATE = (
+    r"(?i)(19|20)\d\d-[01]\d-[0-3]\d|\d\d?-(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+)
 _Lines = Iterator[tuple[int, list[str]]]
 
 
@@ -71,9 +74,25 @@ def read_headless(path: Path, columns: Sequence[str | None], max_bytes: int) -> 
 
 
 def identifier(text: str) -> str:
-    """Spreadsheets guard text as '007 or ="007", and turn 26 into 26.0."""
-    guarded = re.fullmatch(r"""'(.+)|="(.+)"|(\d+)[.,]00?""", text)
-    return guarded[guarded.lastindex or 0] if guarded else text
+    """Spreadsheets guard text as '007 or ="007", and turn 26 into 26.0 or 2.6E+01."""
+    if guarded := re.fullmatch(r"""'(.+)|="(.+)"|(\d+)(?:[.,]00?)?""", text):
+        return unicodedata.normalize("NFKC", guarded[guarded.lastindex or 0])
+    if power := re.fullmatch(r"(?i)([1-9])(?:[.,]([0-9]+))?e\+([0-9]{1,2})", text):
+        digits, count = power[1] + (power[2] or ""), int(power[3]) + 1
+        if len(digits) >= count and not digits[count:].strip("0"):
+            return digits[:count]
+    return text
+
+
+def animal_identifier(text: str) -> str:
+    """The same, but raises ValueError for what a spreadsheet has spoiled."""
+    if re.fullmatch(r"(?i)[1-9]([.,][0-9]+)?e\+[0-9]+", text := identifier(text)):
+        raise ValueError(f"a spreadsheet has rounded a number to {text}; save that column as text")
+    if re.fullmatch(_AS_A_DATE, text):
+        raise ValueError(
+            f"a spreadsheet has made a date, {text}, of a tag; save that column as text"
+        )
+    return text
 
 
 def _body(path: Path, lines: _Lines, header: Sequence[str | None]) -> Iterator[Row]:
@@ -113,7 +132,9 @@ def _of_workbook(path: Path) -> Iterator[Iterator[list[str]]]:
 
 def _of_text(path: Path) -> Iterator[Iterator[list[str]]]:
     """Split by each separator in turn."""
-    text = str(from_bytes(path.read_bytes()).best() or "").encode()
+    text = str(from_bytes(path.read_bytes()).best() or "").encode().replace(b"\0", b"")
+    if text.count(b"\n") > _MAX_LINES:
+        raise HerdmarkError(f"{path}: more than the limit of {_MAX_LINES:,} rows")
     for separator in sorted(b",;\t|", key=text.count, reverse=True):
         lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
         yield csv.reader(lines, delimiter=chr(separator), skipinitialspace=True)

@@ -1,5 +1,6 @@
 """What knowing the herd's tags says about a read."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +12,8 @@ from itertools import combinations
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.roster import MAX_TAGS, RosterEntry
 from herdmark.core.tags import MAX_DIGITS
+
+log = logging.getLogger(__name__)
 
 _LISTED_ODDS = 4.0
 """How much likelier a listed number is taken to be than another. Raising it gives more reads,
@@ -65,9 +68,32 @@ class Roster:
         return self._by_tag.get(tag, ())
 
     def animal(self, tag: str) -> str:
-        """The one animal listed for `tag`, or else the tag itself."""
-        wearers = {entry.animal or tag for entry in self.wearers(tag)}
+        """The one animal listed for a log's `tag`, or else the tag itself.
+
+        Either file may have lost its leading zeros to a spreadsheet.
+        """
+        entries = self.wearers(tag) or self._unpadded.get(tag.lstrip("0"), ())
+        wearers = {entry.animal or entry.tag for entry in entries}
         return wearers.pop() if len(wearers) == 1 else tag
+
+    def warn_of_lost_zeros(self, read: Iterable[str]) -> bool:
+        """If a number that was `read` is listed only without them. Gives whether one was."""
+        for number in read:
+            if not self.wearers(number) and self.wearers(bare := number.lstrip("0")):
+                log.warning(
+                    "tag %s has been read, but the roster has only %s, which is another tag; if a "
+                    "spreadsheet dropped the zeros, save that column as text",
+                    *(number, bare),
+                )
+                return True
+        return False
+
+    @cached_property
+    def _unpadded(self) -> dict[str, list[RosterEntry]]:
+        entries = defaultdict(list)
+        for entry in (entry for entry in self.entries if entry.tag.isdigit()):
+            entries[entry.tag.lstrip("0") or "0"].append(entry)
+        return entries
 
     @cached_property
     def _named(self) -> list[RosterEntry]:

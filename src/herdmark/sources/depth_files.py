@@ -41,6 +41,8 @@ def load_depth(path: Path, cameras: Sequence[Intrinsics], unit_m: float | None =
     if values.ndim > 1 and values.shape[-1] == 3 and values.dtype.kind == "f":
         from herdmark.sources.clouds import as_depth
 
+        if values.size > 3 * MAX_PIXELS:
+            raise UnreadableFileError(path, f"more than the limit of {MAX_PIXELS:,} points")
         return as_depth(path, values.reshape(-1, 3))
     return _as_depth(path, values, cameras, unit_m)
 

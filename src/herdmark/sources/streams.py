@@ -18,7 +18,7 @@ from av.video.codeccontext import VideoCodecContext
 
 from herdmark.core.errors import HerdmarkError
 from herdmark.sources.reels import REEL_S, Reel
-from herdmark.sources.video import Decoding
+from herdmark.sources.video import Decoding, too_large
 
 _OPTIONS = {
     "rtsp_transport": "tcp",
@@ -65,6 +65,8 @@ def takes(
         ) as container:
             if not container.streams.video or not container.streams.video[0].codec_context:
                 raise StreamError("the stream holds no video that can be decoded")
+            if cause := too_large(container.streams.video[0].codec_context):
+                raise StreamError(cause)
             yield from _cut(container, stop, first_s)
     except av.ExitError:
         raise StreamError("the stream stalled") from None

@@ -28,6 +28,7 @@ _OPTIONS = {
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,mpegvideo,asf,flv,ogg,"
     "dhav,h264,hevc,m4v,mjpeg,gif,nut,mxf",
 }
+MAX_PIXELS = 40_000_000
 _UNSTAMPED = "avi"
 """It keeps only the times at which frames are stored, which may not be their order."""
 _REORDER_S = 0.3
@@ -93,7 +94,16 @@ def opened(path: Path) -> InputContainer:
     if not container.streams.video or container.streams.video[0].codec_context is None:
         container.close()
         raise UnreadableFileError(path, "holds no video that can be decoded")
+    if cause := too_large(container.streams.video[0].codec_context):
+        container.close()
+        raise UnreadableFileError(path, cause)
     return container
+
+
+def too_large(decoder: VideoCodecContext) -> str | None:
+    if decoder.width * decoder.height <= MAX_PIXELS:
+        return None
+    return f"its frames are larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
 def pixels(

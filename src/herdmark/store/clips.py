@@ -148,6 +148,11 @@ class Clips:
         query = "SELECT sighting, jpeg FROM crops WHERE camera = ? AND slot = ? AND clip = ?"
         return self._db.execute(query, (clip.camera, clip.start // _CROP_S, clip.key)).fetchall()
 
+    def padded_numbers(self) -> list[str]:
+        """Those with leading zeros that have surely been read."""
+        query = "SELECT DISTINCT number FROM crops WHERE number LIKE '0%'"
+        return [number for (number,) in self._db.execute(query)]
+
     def with_crops(self, camera: str, start: float, end: float) -> Iterator[StoredClip]:
         """The named clips that have any, in order."""
         condition = "key IN (SELECT clip FROM crops WHERE camera = ? AND slot BETWEEN ? AND ?)"

@@ -104,6 +104,11 @@ class Decisions:
     def animals(self) -> set[str]:
         return set(distinct(self._db, "visits", "animal"))
 
+    def padded_numbers(self) -> list[str]:
+        """Those with leading zeros that have surely been read."""
+        query = "SELECT DISTINCT number FROM visits WHERE number LIKE '0%'"
+        return [number for (number,) in self._db.execute(query)]
+
     def visit(self, key: int) -> Decided | None:
         """By the key of its first encounter."""
         return next(iter(self._where("key = ?", key)), None)

@@ -84,6 +84,7 @@ def _roster(roster: PathLike | Roster | None, numbers: str | None) -> Roster:
 def decided(
     evidence: Iterator[Evidence], judge: Judge, mirrored: bool | None
 ) -> Iterator[Seen[tuple[list[Pig], list[TagRead]]]]:
+    warned = False
     for camera, frames in groupby(evidence, lambda seen: seen.camera):
         mirroring, said = Mirroring(mirrored), False
         for seen in _held_until_settled(frames, mirroring):
@@ -93,9 +94,9 @@ def decided(
                     camera or "frame",
                 )
                 said = True
-            yield Seen(
-                seen.file, seen.frame, seen.time_s, (seen.found[0], judge.reads(seen, mirroring))
-            )
+            reads = judge.reads(seen, mirroring)
+            warned = warned or judge.roster.warn_of_lost_zeros(r.number for r in reads if r.number)
+            yield Seen(seen.file, seen.frame, seen.time_s, (seen.found[0], reads))
 
 
 def _held_until_settled(frames: Iterator[Evidence], mirroring: Mirroring) -> Iterator[Evidence]:

@@ -18,7 +18,7 @@ from herdmark.workflows.pipeline import Pipeline
 from herdmark.workflows.placing import BOXES, listed_videos
 from herdmark.workflows.pools import pool_for
 from herdmark.workflows.recalibrating import decide_days
-from herdmark.workflows.rosters import adopt_roster
+from herdmark.workflows.rosters import adopt_roster, check_zeros
 from herdmark.workflows.taking_video import Intake, Method
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
 
@@ -82,6 +82,7 @@ def track(
         name_blocks(opened, watcher, pool)
         if backbone_name(opened.folder) == opened.backbone.name:
             decide_days(opened)  # a new roster, or a tied camera's tags, name visits too
+        check_zeros(opened)
         for path, video in intake.taken.videos:
             if path in drawings:
                 draw_tracks(opened, video, path, drawings[path])

@@ -15,7 +15,7 @@ from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.gathering import gather_files, loader_for, set_clocks
 from herdmark.workflows.pools import pool_for
 from herdmark.workflows.recalibrating import decide_days
-from herdmark.workflows.rosters import adopt_roster
+from herdmark.workflows.rosters import adopt_roster, check_zeros
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
 
 if TYPE_CHECKING:
@@ -78,6 +78,7 @@ def visits(
                 "animal from beyond its nearest range, with its own intrinsics and depth unit."
             )
         settle(opened, records)
+        check_zeros(opened)
         return Summary(
             **vars(gathered), statuses=opened.decisions.counts(), clocks=opened.evidence.clocks()
         )
