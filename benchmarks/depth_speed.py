@@ -13,11 +13,12 @@ from tempfile import TemporaryDirectory
 from timing import timed
 
 from herdmark.core.plan import Plan
-from herdmark.synth.feeder import DAY_S, FIRST_DAY, FeederBarn
+from herdmark.core.times import DAY_S
+from herdmark.synth.feeder import FIRST_DAY, FeederBarn
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.gathering import gather
-from herdmark.workflows.simulating import simulated_shots, write_simulation
-from herdmark.workflows.visits import settle
+from herdmark.workflows.feeders.gathering import gather
+from herdmark.workflows.feeders.simulating import simulated_shots, write_simulation
+from herdmark.workflows.feeders.visits import settle
 from herdmark.workflows.watching import Watcher
 
 FOLDER = Path("build/benchmark/feeder")

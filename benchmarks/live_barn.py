@@ -10,15 +10,17 @@ from loopback import MediaMtx, Mosquitto, Served, Streamer
 from software_camera import write_recording
 
 import herdmark
+from herdmark.core.depth import FRAME_S
 from herdmark.core.plan import Plan
+from herdmark.core.times import DAY_S
 from herdmark.synth.busy_pen import BusyPen, PenPlan
-from herdmark.synth.feeder import DAY_S, FIRST_DAY, FRAME_S, FeederBarn
+from herdmark.synth.feeder import FIRST_DAY, FeederBarn
 from herdmark.synth.feeder_tags import FeederTags
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.filming import film_pen
-from herdmark.workflows.gathering import gather
-from herdmark.workflows.simulating import simulated_shots
-from herdmark.workflows.visits import settle
+from herdmark.workflows.feeders.gathering import gather
+from herdmark.workflows.feeders.simulating import simulated_shots
+from herdmark.workflows.feeders.visits import settle
+from herdmark.workflows.pens.filming import film_pen
 
 FOLDER = Path("build/benchmark/live")
 SOWS = Plan(sows=12, stations=3, days=3, visits_a_day=4, width_px=848, clocks_set=True, legible=0.6)

@@ -9,9 +9,9 @@ from live_barn import FOLDER
 import herdmark
 from herdmark.synth.busy_pen import BusyPen, PenPlan
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.filming import film_pen, score_film
-from herdmark.workflows.naming_blocks import name_for_now
-from herdmark.workflows.pen_rows import clip_positions
+from herdmark.workflows.pens.filming import film_pen, score_film
+from herdmark.workflows.pens.naming_blocks import name_for_now
+from herdmark.workflows.pens.pen_rows import clip_positions
 
 
 def at_once(folder: Path) -> list[herdmark.Position]:

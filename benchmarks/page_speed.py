@@ -18,12 +18,12 @@ from loopback import Served, until
 import herdmark
 from herdmark.core.roster import RosterEntry
 from herdmark.core.timeline import Video
-from herdmark.core.times import day_of
+from herdmark.core.times import DAY_S, day_of
 from herdmark.core.visits import Claims, Decided, Decision, Encounter
 from herdmark.store.hours import Hour, TrackDoubt
-from herdmark.synth.feeder import DAY_S, FIRST_DAY
+from herdmark.synth.feeder import FIRST_DAY
 from herdmark.workflows.barn import Barn, open_barn
-from herdmark.workflows.naming_blocks import name_blocks
+from herdmark.workflows.pens.naming_blocks import name_blocks
 
 DAYS, CAMERAS = 183, [f"pen{number}" for number in range(1, 7)]
 ANIMALS = [f"{tag} {camera}" for camera in CAMERAS for tag in range(25, 50)]

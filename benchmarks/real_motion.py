@@ -19,8 +19,8 @@ from herdmark.core.truth import TruePigs
 from herdmark.metrics.tracks import TrackScore, score_tracks
 from herdmark.sources.reels import REEL_S
 from herdmark.tracks.positions import positions
-from herdmark.workflows.clip_maker import ClipMaker
-from herdmark.workflows.naming_tracks import name_tracks
+from herdmark.workflows.pens.clip_maker import ClipMaker
+from herdmark.workflows.pens.naming_tracks import name_tracks
 
 RATE = 25
 BURST_S, WRONG = 3, 0.05

@@ -14,9 +14,9 @@ from herdmark.core.truth import TruePigs
 from herdmark.metrics.tracks import on_her
 from herdmark.synth.busy_pen import BusyPen, PenPlan
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.filming import film_pen, score_film
-from herdmark.workflows.naming_tracks import name_tracks
-from herdmark.workflows.pen_rows import Selection, position_rows
+from herdmark.workflows.pens.filming import film_pen, score_film
+from herdmark.workflows.pens.naming_tracks import name_tracks
+from herdmark.workflows.pens.pen_rows import Selection, position_rows
 
 FOLDER, FPS = Path("build/benchmark/pens"), 5
 PENS = {

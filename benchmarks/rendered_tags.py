@@ -15,7 +15,7 @@ from herdmark.synth.floors import grey_floors
 from herdmark.synth.tag_faces import tag_face
 from herdmark.synth.tag_photos import tag_photo
 from herdmark.training.fonts import UNSEEN, font_typefaces
-from herdmark.workflows.read import READ_CONFIDENCE
+from herdmark.workflows.frames.read import READ_CONFIDENCE
 
 EACH = 30
 

@@ -13,16 +13,17 @@ from tempfile import TemporaryDirectory
 import herdmark
 from herdmark.core.odds import Share
 from herdmark.core.plan import Plan
+from herdmark.core.times import DAY_S
 from herdmark.core.visits import Decided, Decision
 from herdmark.metrics.visits import Truth, score_visits
-from herdmark.synth.feeder import DAY_S, FIRST_DAY, FeederBarn
+from herdmark.synth.feeder import FIRST_DAY, FeederBarn
 from herdmark.synth.feeder_tags import FeederTags
-from herdmark.workflows.auditing import agreement
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.gathering import gather
+from herdmark.workflows.feeders.auditing import agreement
+from herdmark.workflows.feeders.gathering import gather
+from herdmark.workflows.feeders.simulating import simulated_shots, write_simulation
+from herdmark.workflows.feeders.visits import settle
 from herdmark.workflows.rosters import adopt_roster
-from herdmark.workflows.simulating import simulated_shots, write_simulation
-from herdmark.workflows.visits import settle
 
 PLANS = {
     "nine": Plan(days=6, legible=0.5, lost_tags=1 / 9, lost_after=2),

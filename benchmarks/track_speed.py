@@ -10,7 +10,7 @@ from pathlib import Path
 from timing import timed
 
 from herdmark.synth.busy_pen import BusyPen, PenPlan
-from herdmark.workflows.filming import film_pen
+from herdmark.workflows.pens.filming import film_pen
 
 FOLDER, SECONDS = Path("build/benchmark/track"), 120
 

@@ -13,11 +13,11 @@ from track_speed import FOLDER, SECONDS, render
 
 import herdmark
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.naming_blocks import name_blocks
+from herdmark.workflows.pens.naming_blocks import name_blocks
+from herdmark.workflows.pens.placing import listed_videos
+from herdmark.workflows.pens.taking_video import Intake, Method
 from herdmark.workflows.pipeline import Pipeline
-from herdmark.workflows.placing import listed_videos
 from herdmark.workflows.pools import Pool
-from herdmark.workflows.taking_video import Intake, Method
 
 HOURS, ARCHIVE_HOURS, PENS, CORES = 9, 26_000, 6, 64
 

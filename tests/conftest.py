@@ -18,8 +18,8 @@ from herdmark.core.plan import Plan
 from herdmark.synth.busy_pen import BusyPen, PenPlan
 from herdmark.synth.feeder import FeederBarn
 from herdmark.synth.pen_video import PenVideo
-from herdmark.workflows.filming import film_pen
-from herdmark.workflows.simulating import write_simulation
+from herdmark.workflows.feeders.simulating import write_simulation
+from herdmark.workflows.pens.filming import film_pen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")

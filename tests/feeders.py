@@ -4,7 +4,8 @@ import shutil
 from datetime import UTC, datetime
 
 import herdmark
-from herdmark.synth.feeder import DAY_S, FIRST_DAY
+from herdmark.core.times import DAY_S
+from herdmark.synth.feeder import FIRST_DAY
 
 
 def day(visit):

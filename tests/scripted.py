@@ -10,8 +10,8 @@ from herdmark.core.timeline import Video
 from herdmark.core.tracks import Pen, Sighting
 from herdmark.tracks.positions import positions
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.clip_maker import ClipMaker
-from herdmark.workflows.naming_tracks import name_tracks
+from herdmark.workflows.pens.clip_maker import ClipMaker
+from herdmark.workflows.pens.naming_tracks import name_tracks
 
 SIZE = 1280, 720
 PLASTIC = {"yellow": (50, 215, 235), "blue": (230, 170, 80)}

@@ -27,8 +27,8 @@ from herdmark.training import fitting
 from herdmark.training.real_tags import Labeller
 from herdmark.training.splicing import Splicer
 from herdmark.training.trial import Showing, Trial
-from herdmark.workflows.datasets import load_dataset
-from herdmark.workflows.own_examples import write_own_examples
+from herdmark.workflows.labels.datasets import load_dataset
+from herdmark.workflows.labels.own_examples import write_own_examples
 
 
 def negative(image):

@@ -9,8 +9,9 @@ import pytest
 import herdmark
 from herdmark import RosterEntry
 from herdmark.core.plan import Plan
+from herdmark.core.times import DAY_S
 from herdmark.core.visits import Claims, Decided, Decision, Encounter
-from herdmark.synth.feeder import DAY_S, FIRST_DAY, FeederBarn
+from herdmark.synth.feeder import FIRST_DAY, FeederBarn
 from herdmark.synth.feeder_tags import FeederTags
 from herdmark.workflows.barn import open_barn
 

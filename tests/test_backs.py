@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 from herdmark.backs.isolation import isolate
 from herdmark.backs.registration import Shelf
@@ -10,7 +11,7 @@ from herdmark.backs.surface import SurfaceBackbone
 from herdmark.core.depth import Depth, Intrinsics
 from herdmark.synth import bodies
 from herdmark.synth.stations import Station
-from herdmark.workflows.measuring import looked_at
+from herdmark.workflows.feeders.measuring import looked_at
 
 STILL = dict.fromkeys(bodies.POSTURE, 0.0)
 ONE, OTHER = (bodies.drawn_body(np.random.default_rng(seed), 0.6).heights for seed in (1, 2))
@@ -100,3 +101,16 @@ def test_a_run_is_cut_where_the_animal_changes(sizes):
         for f in fields
     ]
     assert {0, *np.cumsum(sizes[:-1])} <= {first for first, _ in backbone.cut(looks)}
+
+
+def test_a_large_herd_is_narrowed_down_without_losing_her():
+    rng = np.random.default_rng(0)
+    back = height_map(isolate(photograph(ONE)))
+    herd = [
+        back + gaussian_filter(rng.normal(0, 8, back.shape), 1).astype("f4") for _ in range(300)
+    ]
+    shelf = Shelf(herd)
+    for place in range(0, 300, 30):
+        fit = shelf.fit(herd[place][2:] + rng.normal(0, 0.5, back[2:].shape).astype("f4"), most=16)
+        assert len(fit.maps) == 16
+        assert fit.maps[fit.distances.argmin()] == place

@@ -6,7 +6,7 @@ import pytest
 
 import herdmark
 from herdmark.core.datasets import Labelled
-from herdmark.workflows.datasets import for_testing, for_training, load_dataset
+from herdmark.workflows.labels.datasets import for_testing, for_training, load_dataset
 
 BOX = [[0.4, 0.2, 0.6, 0.8]]
 LINE = "0 0.5 0.5 0.2 0.6\n"

@@ -3,7 +3,7 @@ import re
 import pytest
 from feeders import copy_visits
 
-from herdmark.workflows.simulating import write_simulation
+from herdmark.workflows.feeders.simulating import write_simulation
 
 
 def last_row(run):

@@ -7,7 +7,7 @@ from feeders import copy_visits, day, files_of, outcome, row_of
 import herdmark
 from herdmark.backs.gallery import SurfaceGallery
 from herdmark.backs.surface import SurfaceBackbone
-from herdmark.workflows.measuring import looked_at
+from herdmark.workflows.feeders.measuring import looked_at
 
 
 @pytest.fixture(scope="module")

@@ -15,16 +15,17 @@ from software_camera import SERIAL, UNIT_M, write_recording
 
 import herdmark
 from herdmark.core.plan import Plan
+from herdmark.core.times import DAY_S
 from herdmark.live.visit_keeper import VisitKeeper
 from herdmark.metrics.visits import Truth, score_visits
 from herdmark.sources.realsense import device_frames
-from herdmark.synth.feeder import DAY_S, FIRST_DAY, FeederBarn
+from herdmark.synth.feeder import FIRST_DAY, FeederBarn
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.gathering import gather
-from herdmark.workflows.recalibrating import decide_days, deciding_days
-from herdmark.workflows.simulating import simulated_shots
-from herdmark.workflows.station_feed import StationFeed
-from herdmark.workflows.visits import settle
+from herdmark.workflows.feeders.gathering import gather
+from herdmark.workflows.feeders.recalibrating import decide_days, deciding_days
+from herdmark.workflows.feeders.simulating import simulated_shots
+from herdmark.workflows.feeders.station_feed import StationFeed
+from herdmark.workflows.feeders.visits import settle
 
 LAST_DAY = FIRST_DAY + 2 * DAY_S
 

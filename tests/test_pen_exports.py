@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook
 from scripted import clips, lying, pacing, store
 
 import herdmark
-from herdmark.workflows.naming_blocks import BLOCK_S
+from herdmark.workflows.pens.naming_blocks import BLOCK_S
 
 MORNING = datetime(2026, 3, 2, 8, tzinfo=UTC).timestamp()
 PIGS = [pacing(100), lying(600, 500), lying(600, 570), lying(150, 650)]

@@ -1,20 +1,30 @@
-"""What must hold for any input: cutting visits, weighing witnesses, and each table's round trip."""
+"""What must hold for any input: cutting visits, weighing witnesses, and exports' round trips."""
 
 import csv
+import io
+import json
 from datetime import UTC, datetime
 from itertools import accumulate, pairwise
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 from python_calamine import CalamineWorkbook
 
+from herdmark.core.blocks import Coded
+from herdmark.core.times import moment_at
+from herdmark.core.visits import Visit
+from herdmark.formats.icar import write_icar
+from herdmark.formats.long_tables import write_blocks
+from herdmark.formats.mot import MotBoxes, write_mot
 from herdmark.formats.tables import write_rows
+from herdmark.formats.via import write_via
 from herdmark.identity.naming import Witness, decide
-from herdmark.workflows.gathering import presences
-from herdmark.workflows.measuring import BATCH, batches
-from herdmark.workflows.shots import Shot
+from herdmark.workflows.feeders.gathering import presences
+from herdmark.workflows.feeders.measuring import BATCH, batches
+from herdmark.workflows.feeders.shots import Shot
 
 GAP_S = 5
 COLUMNS = {"time": datetime, "animal": str, "frames": int, "confidence": 4}
@@ -79,3 +89,56 @@ def read_back(path):
 def test_a_table_reads_back_as_it_was_written(ending, tmp_path, rows):
     write_rows(rows, COLUMNS, path := tmp_path / f"table.{ending}")
     assert read_back(path) == rows
+
+    def block(rows):
+        columns = [[row[place] for row in rows] for place in range(4)]
+        coded = [Coded(values[::-1], np.arange(len(rows))[::-1]) for values in columns[:2]]
+        return dict(zip(COLUMNS, [*coded, *map(np.array, columns[2:])], strict=True))
+
+    write_blocks([block(rows[:2]), block(rows[2:])], COLUMNS, path, ending)
+    assert read_back(path) == rows
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sets(st.tuples(*[st.integers(0, 4000)] * 4, *[st.integers(2, 900)] * 2), min_size=1))
+def test_boxes_read_back_from_mot_and_via(tmp_path, boxes):
+    rows = sorted(boxes)
+    block = dict(
+        zip(("frame", "id", "left", "top", "width", "height"), np.array(rows).T, strict=True)
+    )
+    block["animal"] = Coded.same('"Käthe", 7', len(rows))
+    with (path := tmp_path / "boxes.txt").open("w") as file:
+        write_mot([block], file)
+    read = {(i, p.left, p.top, p.width, p.height) for i, own in MotBoxes(path).items() for p in own}
+    assert read == {(frame, *box) for frame, _, *box in rows}
+
+    write_via([block], text := io.StringIO())
+    cells = [
+        list(map(json.loads, row[2:]))
+        for row in list(csv.reader(text.getvalue().split("\n")))[1:-1]
+    ]
+    assert [
+        (picture["frame"], region["track"], *list(shape.values())[1:])
+        for picture, _, _, shape, region in cells
+    ] == rows
+    assert {region["animal"] for *_, region in cells} == {'"Käthe", 7'}
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 2 * 10**9), st.integers(0, 9999), st.none() | st.text())),
+    st.timezones(),
+)
+def test_named_visits_read_back_from_icar(stays, zone):
+    visits = [
+        Visit(moment_at(start, zone), moment_at(start + length, zone), "a", animal, *[None] * 14)
+        for start, length, animal in stays
+    ]
+    write_icar(visits, text := io.StringIO())
+    assert [
+        (
+            datetime.fromisoformat(event["feedingStartingDateTime"]).timestamp(),
+            event["feedVisitDuration"]["value"],
+            event["animal"]["id"],
+        )
+        for event in json.loads(text.getvalue())["member"]
+    ] == [stay for stay in stays if stay[2] is not None]

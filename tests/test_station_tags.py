@@ -15,9 +15,9 @@ from herdmark.sources.colour_frames import ColourFrames
 from herdmark.synth.feeder import FeederBarn
 from herdmark.synth.feeder_tags import SIZE, FeederTags
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.fresh_visits import name_visits_for_now
-from herdmark.workflows.simulating import write_simulation
-from herdmark.workflows.station_tags import visit_crops
+from herdmark.workflows.feeders.fresh_visits import name_visits_for_now
+from herdmark.workflows.feeders.simulating import write_simulation
+from herdmark.workflows.feeders.station_tags import visit_crops
 
 PLAN = Plan(
     sows=5, stations=1, days=2, visits_a_day=4, frames=8, width_px=320, clocks_set=True, legible=0.7

@@ -11,13 +11,14 @@ from herdmark.backs.surface import SurfaceBackbone
 from herdmark.core.odds import Share
 from herdmark.core.plan import Plan
 from herdmark.core.tags import Reading
+from herdmark.core.times import DAY_S
 from herdmark.core.tracks import Sighting
 from herdmark.core.visits import Encounter, Record
 from herdmark.store.pictures import Picture
-from herdmark.synth.feeder import DAY_S, FIRST_DAY, FeederBarn
+from herdmark.synth.feeder import FIRST_DAY, FeederBarn
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.measuring import looked_at
-from herdmark.workflows.visits import settle
+from herdmark.workflows.feeders.measuring import looked_at
+from herdmark.workflows.feeders.visits import settle
 
 TAGS = dict(zip("ABCDEFG", ["401", "408", "415", "422", "429", "436", "443"], strict=True))
 HERD = "A:A A B:B B C:C C D:D D E:E E"

@@ -17,7 +17,7 @@ from herdmark.formats.mot import MotBoxes
 from herdmark.formats.video_file import VideoWriter
 from herdmark.sources.files import frames
 from herdmark.synth.busy_pen import BusyPen, PenPlan
-from herdmark.workflows.filming import film_pen, score_film
+from herdmark.workflows.pens.filming import film_pen, score_film
 
 TAGS = "26", "37", "42", "53"
 FIRST, SECOND = "pen1_2026-03-02_08-00-00.mp4", "pen1_2026-03-02_08-00-44.mp4"

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from herdmark.alerts.silences import DAY_S, empty_spells, failing_runs
+from herdmark.alerts.silences import empty_spells, failing_runs
+from herdmark.core.times import DAY_S
 from herdmark.core.visits import Decided
 
 Fault = Literal["no_visit", "no_back", "no_picture", "no_read"]

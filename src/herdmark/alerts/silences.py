@@ -8,7 +8,8 @@ from itertools import groupby
 
 import numpy as np
 
-DAY_S = 86_400
+from herdmark.core.times import DAY_S
+
 _DOWN, _DOUBTFUL = 1e-5, 3e-4
 """How rarely chance alone may give a silence that is an alert, and one that withholds others."""
 _REFERENCE_DAYS = 7

@@ -81,8 +81,8 @@ def visits(
     """The TARA paper's Table 1. Only the first day's labels are given to the backbone."""
     from herdmark.sources.depth_folders import DepthLoader
     from herdmark.synth.feeder import FeederBarn
-    from herdmark.workflows.evaluating import as_text, evaluate_labelled, evaluate_simulated
-    from herdmark.workflows.simulating import measured_shapes
+    from herdmark.workflows.feeders.evaluating import as_text, evaluate_labelled, evaluate_simulated
+    from herdmark.workflows.feeders.simulating import measured_shapes
 
     progress, chosen = Progress(), backbone_for(backbone)
     if data is None:

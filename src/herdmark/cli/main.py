@@ -66,5 +66,5 @@ def main() -> None:
         say(error)
         sys.exit(1)
     except OSError as error:
-        say(f"{error.filename or 'output'}: {(error.strerror or str(error)).lower()}")
+        say(herdmark.UnreadableFileError.of(error.filename or "output", error))
         sys.exit(1)

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from herdmark.core.arrays import Array
 
+FRAME_S = 2
+"""The TARA paper's time between frames."""
 NEAREST_M, FARTHEST_M = 0.1, 6.0
 """A picture whose typical depth is outside this range has the wrong unit."""
 

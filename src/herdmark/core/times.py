@@ -7,7 +7,7 @@ SET_SINCE = datetime(2005, 1, 1)
 """A clock that shows an earlier time was never set, so it knows no summer time."""
 UNDATED_UNTIL = 1e9
 """Video with no date is placed before this time."""
-_HALF_AN_HOUR = 1800
+DAY_S, _HALF_AN_HOUR = 86_400, 1800
 
 
 def seconds(moment: datetime, zone: tzinfo) -> float:
@@ -49,7 +49,7 @@ def moment_at(at: float, zone: tzinfo) -> datetime:
 
 def duration(length_s: float) -> str:
     """For people to read."""
-    for unit, unit_s in (("days", 86_400), ("h", 3600), ("min", 60)):
+    for unit, unit_s in (("days", DAY_S), ("h", 3600), ("min", 60)):
         if length_s >= 2 * unit_s:
             return f"{length_s / unit_s:.1f} {unit}"
     return f"{length_s:.{int(length_s < 10)}f} s"

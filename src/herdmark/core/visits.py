@@ -34,7 +34,7 @@ class Label:
     basis: Basis
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Encounter:
     """Frames in a row at one station that are taken to show one animal."""
 
@@ -64,7 +64,7 @@ class Opinion:
     """Of each enrolled animal who may be there. What is missing from 1 is a stranger's."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Decision:
     animal: str | None
     status: Status
@@ -74,7 +74,7 @@ class Decision:
     cause: Cause | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Claims:
     """What each source says of a visit by itself, where it is sure."""
 
@@ -90,7 +90,7 @@ class Claims:
     """Whether a camera was looking for her tag."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Decided:
     encounter: Encounter
     decision: Decision

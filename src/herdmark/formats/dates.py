@@ -11,6 +11,7 @@ from pathlib import Path
 from dateutil import parser
 
 from herdmark.core.errors import HerdmarkError
+from herdmark.core.times import DAY_S
 
 _CLOCK = re.compile(
     r"(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?:([ap])\.?m\.?)?\s*(Z|UTC|[+-]\d\d(?::?\d\d)?)?",
@@ -71,7 +72,7 @@ def split_moment(text: str) -> tuple[str, time]:
     elif re.fullmatch(r"\d{4}-\d\d-\d\d", text):  # how a workbook gives midnight
         return text, time()
     elif serial := re.fullmatch(r"(0|[3-6][0-9]{4})(?:[.,]([0-9]+))?", text):
-        elapsed = timedelta(seconds=min(round(float(f"0.{serial[2] or 0}") * 86_400), 86_399))
+        elapsed = timedelta(seconds=min(round(float(f"0.{serial[2] or 0}") * DAY_S), DAY_S - 1))
         return serial[1].lstrip("0"), (datetime.min + elapsed).time()
     raise ValueError(f"expected a time such as 2026-03-02 06:14:07, but found {text!r}")
 

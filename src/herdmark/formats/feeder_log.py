@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.roster import MAX_TAGS
-from herdmark.core.times import in_order, seconds
+from herdmark.core.times import DAY_S, in_order, seconds
 from herdmark.core.visits import Record
 from herdmark.formats.dates import settle_dates, split_moment
 from herdmark.formats.settings_file import LogSettings
@@ -41,7 +41,6 @@ _NO_ANIMAL = ("0", "ghostvisit", "unknown")
 _INTAKES, _WEIGHTS = ((f"{name}_kg", f"{name}_g", name) for name in ("intake", "weight"))
 _HEAVIEST_KG = {"intake": 60, "weight": 2000}
 """A column with no unit in its name is in grams if it runs higher than this."""
-_DAY_S = 86_400
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -91,7 +90,7 @@ def load_log(path: Path, settings: LogSettings, zone: tzinfo) -> list[Record]:
             end = start + until
         elif (end := seconds(until, zone)) < start:
             end = seconds(until.replace(fold=1), zone)
-        if not 0 <= end - start < _DAY_S:
+        if not 0 <= end - start < DAY_S:
             raise HerdmarkError(
                 f"{path}, line {entry.line}: the visit ends before it starts, or lasts over a day"
             )

@@ -8,12 +8,12 @@ from datetime import timedelta
 import numpy as np
 
 from herdmark.core.arrays import Array
-from herdmark.core.times import SET_SINCE
+from herdmark.core.times import DAY_S, SET_SINCE
 from herdmark.core.visits import Clock
 
 _SLIPS_S = (1.5, 5.0, 20.0)
 """How far a camera's and a reader's idea of a visit's start or end may typically be apart."""
-_SAME_S, _DAY_S = 30.0, 86_400
+_SAME_S = 30.0
 _NO_OFFSET_S = 2.0
 _PEAKS, _MOST_PAIRS = 6, 2_000_000
 _SURE = 5.0
@@ -161,7 +161,7 @@ def _without_a_fit(
     if given.offset_s is not None:
         return Clock(given.offset_s, None, "hand")
     offsets = [clock.offset_s for clock in fitted.values()]
-    start, end = seen[station][0, 0] - _DAY_S, seen[station][-1, 1] + _DAY_S
+    start, end = seen[station][0, 0] - DAY_S, seen[station][-1, 1] + DAY_S
     alongside = any(seen[s][0, 0] < end and start < seen[s][-1, 1] for s in fitted)
     if alongside and len(offsets) > 1 and np.ptp(offsets) < _SAME_S:
         return Clock(float(np.median(offsets)), None, "assumed")

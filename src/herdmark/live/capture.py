@@ -7,10 +7,10 @@ from threading import Event
 from typing import NamedTuple
 
 from herdmark.core.arrays import Image
-from herdmark.core.depth import Depth
+from herdmark.core.depth import FRAME_S, Depth
 from herdmark.core.errors import HerdmarkError
 from herdmark.live.child import Child, SilentChildError, from_parent
-from herdmark.sources.realsense import FRAME_S, device_frames
+from herdmark.sources.realsense import device_frames
 from herdmark.sources.recordings import RECORDINGS, recorded_pairs
 
 _PATIENCE_S = 12

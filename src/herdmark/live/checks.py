@@ -11,7 +11,7 @@ import numpy as np
 
 from herdmark.backs.isolation import blind_share
 from herdmark.core.arrays import Image
-from herdmark.core.depth import Depth
+from herdmark.core.depth import FRAME_S, Depth
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.times import SET_SINCE, duration, seconds
 from herdmark.formats.picture_file import as_jpeg
@@ -20,15 +20,14 @@ from herdmark.live.roles import source_kind, source_path
 from herdmark.sources.depth_folders import depth_files
 from herdmark.sources.files import VIDEOS, media_files
 from herdmark.sources.frame_names import Names
-from herdmark.sources.realsense import FRAME_S
 from herdmark.sources.reels import Reel, reels
 from herdmark.sources.streams import takes
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.colour_tags import tags_in
-from herdmark.workflows.gathering import loader_for
-from herdmark.workflows.measuring import CLIPPED, looked_at
+from herdmark.workflows.feeders.colour_tags import tags_in
+from herdmark.workflows.feeders.gathering import loader_for
+from herdmark.workflows.feeders.measuring import CLIPPED, looked_at
 from herdmark.workflows.models import barn_pipeline
-from herdmark.workflows.taking_reels import View, analyse
+from herdmark.workflows.pens.taking_reels import View, analyse
 
 Verdict = Literal["ok", "warn", "fail"]
 _SAMPLE_S, _KEYFRAME_S, _LEAST_FPS = 6, 4.1, 2.9

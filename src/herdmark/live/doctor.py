@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from herdmark.core.errors import HerdmarkError
-from herdmark.core.times import SET_SINCE, duration, moment_at
+from herdmark.core.times import DAY_S, SET_SINCE, duration, moment_at
 from herdmark.live.broker import Broker
 from herdmark.live.checks import Check, Examined, examine
 from herdmark.live.retention import RESERVE_BYTES
@@ -81,7 +81,7 @@ def _disk(folder: Path, examined: list[Examined]) -> Check:
     if not (daily := sum(own.bytes_a_day for own in examined)):
         return Check("disk", "ok", text)
     days = (free - RESERVE_BYTES - sum(own.kept_bytes for own in examined)) / daily
-    text += f", enough for about {duration(max(days, 0) * 86_400)}"
+    text += f", enough for about {duration(max(days, 0) * DAY_S)}"
     return Check("disk", "ok" if days > _FEW_DAYS else "warn", text)
 
 

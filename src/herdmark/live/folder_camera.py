@@ -8,8 +8,8 @@ from herdmark.live.status import Status
 from herdmark.sources.files import VIDEOS, is_media
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.models import barn_pipeline
-from herdmark.workflows.placing import listed_videos
-from herdmark.workflows.taking_video import Intake, Method
+from herdmark.workflows.pens.placing import listed_videos
+from herdmark.workflows.pens.taking_video import Intake, Method
 
 _SETTLE_S = 10
 _LEAST_QUIET_S = 600

@@ -9,19 +9,20 @@ from pathlib import Path
 from threading import Event
 
 from herdmark.core.errors import HerdmarkError, UnreadableFileError
+from herdmark.core.times import DAY_S
 from herdmark.live.folders import Folder
 from herdmark.live.status import Status
 from herdmark.sources.depth_folders import holds_depth
 from herdmark.store.decisions import UNTIMED
 from herdmark.store.listing import listing
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.gathering import loader_for
-from herdmark.workflows.shots import Shot, Shots
-from herdmark.workflows.station_feed import StationFeed
+from herdmark.workflows.feeders.gathering import loader_for
+from herdmark.workflows.feeders.shots import Shot, Shots
+from herdmark.workflows.feeders.station_feed import StationFeed
 
 log = logging.getLogger(__name__)
 _SETTLE_S = 0.9
-_QUIET_S = 86_400
+_QUIET_S = DAY_S
 
 
 def run(barn: Barn, status: Status, stop: Event) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event, Thread
 from typing import Self
 
-from herdmark.core.digests import digest
+from herdmark.core.digests import digest_of
 from herdmark.core.errors import HerdmarkError
 from herdmark.formats.settings_file import Settings
 from herdmark.live.broker import Broker, Letter
@@ -81,7 +81,7 @@ class Publisher:
 
     def _letter(self, barn: Barn, change: Change) -> Letter | None:
         if message := message_of(barn, change):
-            subject, body, gist = *message[:2], digest(repr(message.gist).encode())
+            subject, body, gist = *message[:2], digest_of(message.gist)
         elif told_under := barn.outbox.subject(change):
             subject, body, gist = told_under, {}, _WITHDRAWN
         else:

@@ -6,17 +6,17 @@ from functools import cache, partial
 from threading import Event
 
 from herdmark.core.arrays import Image
+from herdmark.core.depth import FRAME_S
 from herdmark.core.errors import HerdmarkError
 from herdmark.live.capture import Capture, captures
 from herdmark.live.queueing import OVERLOADED, latest
 from herdmark.live.retention import has_room
 from herdmark.live.status import Status
-from herdmark.sources.realsense import FRAME_S
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.colour_tags import Tags, tags_in
+from herdmark.workflows.feeders.colour_tags import Tags, tags_in
+from herdmark.workflows.feeders.shots import Shot
+from herdmark.workflows.feeders.station_feed import StationFeed
 from herdmark.workflows.models import barn_pipeline
-from herdmark.workflows.shots import Shot
-from herdmark.workflows.station_feed import StationFeed
 
 _WAITING_FRAMES = 20
 

@@ -16,8 +16,15 @@ from herdmark.live.status import Status
 from herdmark.sources.streams import StreamError, Take, takes
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.models import barn_pipeline
+from herdmark.workflows.pens.taking_reels import (
+    View,
+    add_camera,
+    analyse,
+    covered,
+    store,
+    tag_zones,
+)
 from herdmark.workflows.side_by_side import workers
-from herdmark.workflows.taking_reels import View, add_camera, analyse, covered, store, tag_zones
 
 _CORES = Semaphore(workers())
 _WAITING_REELS = 2

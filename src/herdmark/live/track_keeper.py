@@ -7,10 +7,10 @@ from threading import Event
 
 from herdmark.live.retention import forget_old_pictures
 from herdmark.live.status import Status
-from herdmark.workflows.alerting import alerts_of
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.naming_blocks import name_for_now, name_together, stale_blocks
-from herdmark.workflows.pen_hours import hours_of, sum_up
+from herdmark.workflows.feeders.alerting import alerts_of
+from herdmark.workflows.pens.naming_blocks import name_for_now, name_together, stale_blocks
+from herdmark.workflows.pens.pen_hours import hours_of, sum_up
 
 _FRESH_S = 1800
 """More video than this at once is left to be named with its block."""

@@ -9,9 +9,9 @@ from threading import Event
 from herdmark.core.backbone import Gallery
 from herdmark.live.status import Status
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.fresh_visits import name_visits_for_now
-from herdmark.workflows.gathering import set_clocks
-from herdmark.workflows.recalibrating import deciding_days
+from herdmark.workflows.feeders.fresh_visits import name_visits_for_now
+from herdmark.workflows.feeders.gathering import set_clocks
+from herdmark.workflows.feeders.recalibrating import deciding_days
 
 _TOGETHER_S, _MOST_CHORES = 6 * 3600, 50
 

@@ -16,9 +16,9 @@ from herdmark.review.tracks import Track, track_of
 from herdmark.review.visits import stored_visit, stranger_visits
 from herdmark.store.acts import Act
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.correct import words_along
-from herdmark.workflows.gallery import say_who
-from herdmark.workflows.naming_blocks import roster_of
+from herdmark.workflows.feeders.gallery import say_who
+from herdmark.workflows.pens.correct import words_along
+from herdmark.workflows.pens.naming_blocks import roster_of
 
 _Word = tuple[Track, str | None, Span]
 _ALWAYS = -math.inf, math.inf

@@ -7,7 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from herdmark.core.errors import NotFoundError
-from herdmark.core.times import moment_at
+from herdmark.core.times import DAY_S, moment_at
 from herdmark.core.tracks import BASES
 from herdmark.review.acts import animal_meant
 from herdmark.review.scenes import Scene, scene_of
@@ -16,7 +16,7 @@ from herdmark.review.visits import stored_visit, view_of
 from herdmark.store.audits import Kind, Sample
 from herdmark.store.hours import HOUR_S
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.pen_pictures import pictured_frames
+from herdmark.workflows.pens.pen_pictures import pictured_frames
 
 WINDOW_DAYS = 7
 _TRIES = 60
@@ -92,7 +92,7 @@ def answer(barn: Barn, kind: Kind, number: int, typed: str | None) -> Verdict:
 
 
 def _draw_visit(barn: Barn, rng: random.Random) -> tuple[int, float, str] | None:
-    recent = barn.decisions.named_since(barn.decisions.last_end() - WINDOW_DAYS * 86_400)
+    recent = barn.decisions.named_since(barn.decisions.last_end() - WINDOW_DAYS * DAY_S)
     if not (keys := sorted(set(recent) - barn.audits.drawn("visits"))):
         return None
     visit = stored_visit(barn, key := rng.choice(keys))
@@ -101,7 +101,7 @@ def _draw_visit(barn: Barn, rng: random.Random) -> tuple[int, float, str] | None
 
 def _draw_track(barn: Barn, rng: random.Random) -> tuple[int, float, str] | None:
     end = max((barn.videos.last_end(camera) or 0 for camera in barn.videos.cameras()), default=0)
-    hours, drawn = barn.hours.between(end - WINDOW_DAYS * 86_400, end), barn.audits.drawn("tracks")
+    hours, drawn = barn.hours.between(end - WINDOW_DAYS * DAY_S, end), barn.audits.drawn("tracks")
     for hour in rng.choices(hours, [hour.named_s for hour in hours], k=_TRIES) if hours else ():
         clips = list(barn.clips.between(hour.camera, hour.hour * HOUR_S, hour.last + 1e-3))
         # The first that fits, in a random order, is as likely to be any that fits.

@@ -11,7 +11,7 @@ from herdmark.core.times import seconds
 from herdmark.formats.settings_file import Outline
 from herdmark.review.scenes import Scene, scene_at
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.gaps import as_gap
+from herdmark.workflows.pens.gaps import as_gap
 
 _GAPS = 8
 

@@ -7,7 +7,7 @@ from typing import Literal
 from herdmark.core.times import moment_at
 from herdmark.review.visits import why_unnamed
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.strangers import strangers_of
+from herdmark.workflows.feeders.strangers import strangers_of
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from herdmark.formats.picture_file import as_jpeg
 from herdmark.store.clips import StoredClip
 from herdmark.tracks.positions import positions
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.pen_pictures import picture_at, pictured_frames
+from herdmark.workflows.pens.pen_pictures import picture_at, pictured_frames
 
 _PICTURE_PX = 1920
 _MINUTE_S = 60

@@ -15,8 +15,8 @@ from herdmark.formats.picture_file import data_address
 from herdmark.review.scenes import Scene, scene_of
 from herdmark.store.clips import StoredClip
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.correct import clips_along
-from herdmark.workflows.pen_pictures import pictured_frames
+from herdmark.workflows.pens.correct import clips_along
+from herdmark.workflows.pens.pen_pictures import pictured_frames
 
 REACH_S = 1800
 """A track is shown, and corrected, this far to each side of a piece. The naming carries it on."""

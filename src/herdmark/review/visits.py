@@ -11,11 +11,11 @@ from herdmark.core.errors import NotFoundError
 from herdmark.core.times import moment_at
 from herdmark.core.visits import Claims, Decided, Status
 from herdmark.formats.picture_file import data_address
-from herdmark.workflows.alerting import conflict_text
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.joining import back_of
-from herdmark.workflows.station_tags import visit_crops
-from herdmark.workflows.strangers import strangers_of
+from herdmark.workflows.feeders.alerting import conflict_text
+from herdmark.workflows.feeders.joining import back_of
+from herdmark.workflows.feeders.station_tags import visit_crops
+from herdmark.workflows.feeders.strangers import strangers_of
 
 _CELL_PX, _RELIEF_MM = 6, 160
 _WHY: dict[Status, str] = {

@@ -73,7 +73,7 @@ def visible_files(folder: str | Path) -> Iterator[os.DirEntry[str]]:
                 elif not entry.is_dir():
                     yield entry
     except OSError as error:
-        raise UnreadableFileError(folder, (error.strerror or "cannot be listed").lower()) from None
+        raise UnreadableFileError.of(folder, error) from None
 
 
 def refuse_empty(path: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from herdmark.core.depth import Intrinsics
-from herdmark.core.errors import HerdmarkError
+from herdmark.core.errors import HerdmarkError, UnreadableFileError
 
 _MAX_BYTES = 1_000_000
 
@@ -20,7 +20,7 @@ def load_intrinsics(path: Path) -> list[Intrinsics]:
             raise HerdmarkError(f"{path}: too large to be intrinsics")
         cameras = list(_cameras(json.loads(path.read_bytes())))
     except OSError as error:
-        raise HerdmarkError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+        raise UnreadableFileError.of(path, error) from None
     except (ValueError, RecursionError) as error:
         raise HerdmarkError(f"{path}: not valid JSON ({error})") from None
     if not cameras:

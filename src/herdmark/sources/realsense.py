@@ -8,11 +8,9 @@ import cv2
 import numpy as np
 
 from herdmark.core.arrays import Image
-from herdmark.core.depth import Depth, Intrinsics
+from herdmark.core.depth import FRAME_S, Depth, Intrinsics
 from herdmark.core.errors import HerdmarkError, UnreadableFileError
 
-FRAME_S = 2
-"""The paper's time between frames."""
 TO_BGR = {
     "rgb8": cv2.COLOR_RGB2BGR, "bgr8": cv2.COLOR_BGRA2BGR, "rgba8": cv2.COLOR_RGBA2BGR,
     "bgra8": cv2.COLOR_BGRA2BGR, "yuyv": cv2.COLOR_YUV2BGR_YUYV, "uyvy": cv2.COLOR_YUV2BGR_UYVY,

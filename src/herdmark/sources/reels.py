@@ -92,13 +92,10 @@ class Reel:
         stamps = sorted(times)
         if len(stamps) < len(shown) or stamps == list(times) or math.isinf(rate):
             return {}, set()
-        spare = {b for a, b in pairwise(stamps[:-1]) if not in_new_slot(times[b], times[a], rate)}
+        spare = {
+            b for a, b in pairwise(stamps[:-1]) if not video.in_new_slot(times[b], times[a], rate)
+        }
         return {stamp: index for index, stamp in enumerate(stamps, self.first_index)}, spare
-
-
-def in_new_slot(time_s: float, last_s: float, rate: float) -> bool:
-    """Whether another 1/`rate` seconds have begun since `last_s`."""
-    return math.floor((time_s + video.TIME_SLACK_S) * rate) > (last_s + video.TIME_SLACK_S) * rate
 
 
 @contextmanager

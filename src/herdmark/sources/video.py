@@ -66,14 +66,18 @@ def video_frames(path: Path, fps: float | None, *, report_damage: bool) -> Itera
             log_damage(path, *stretch)
 
     with opened(path) as container:
-        last_slot, reformatter = None, VideoReformatter()
+        last_s, reformatter = math.inf, VideoReformatter()
         for index, time_s, frame in numbered(Decoding.of(container), packets(container), damaged):
-            slot = index if fps is None else math.floor((time_s + TIME_SLACK_S) * fps)
-            if slot != last_slot:
+            if fps is None or time_s < last_s or in_new_slot(time_s, last_s, fps):
                 yield Frame(str(path), index, time_s, pixels(frame, reformatter, "bgr24"))
-            last_slot = slot
-        if last_slot is None:
+            last_s = time_s
+        if last_s == math.inf:
             raise UnreadableFileError(path, "no frame of this video can be decoded")
+
+
+def in_new_slot(time_s: float, last_s: float, rate: float) -> bool:
+    """Whether another 1/`rate` seconds have begun since `last_s`."""
+    return math.floor((time_s + TIME_SLACK_S) * rate) > (last_s + TIME_SLACK_S) * rate
 
 
 def log_damage(path: Path, start_s: float, end_s: float | None) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import astuple
 from datetime import tzinfo
 
-from herdmark.core.digests import digest
+from herdmark.core.digests import digest_of
 from herdmark.core.times import moment_at
 from herdmark.core.visits import Alert
 
@@ -21,7 +21,7 @@ class Alerts:
         for alert in alerts:
             about = alert.kind, alert.animal, alert.station, alert.time.date()
             alike[about] += 1
-            key = digest(repr((about, alike[about])).encode())
+            key = digest_of((about, alike[about]))
             rows[key] = key, alert.time.timestamp(), *astuple(alert)[1:]
         stored = {row[0]: row for row in self._db.execute("SELECT * FROM alerts")}
         gone = ((key,) for key in stored if key not in rows)

@@ -4,7 +4,9 @@ import json
 import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
 from datetime import date, tzinfo
+from sys import intern
 from typing import Any
 
 from herdmark.core.times import moment_at
@@ -49,7 +51,7 @@ class Decisions:
                 (
                     e.parts[0], json.dumps(e.parts), day.isoformat(), e.station, e.start, e.end,
                     e.frames, e.usable, d.animal, d.status, d.basis, d.confidence, d.cause,
-                    *vars(visit.claims).values(), visit.intake_kg, visit.weight_kg,
+                    *astuple(visit.claims), visit.intake_kg, visit.weight_kg,
                     visit.stranger, weights, judged_on.isoformat(), run,
                 ),
             )  # fmt: skip
@@ -135,7 +137,7 @@ class Decisions:
     def _where(self, condition: str, *values: object, index: str = "") -> list[Decided]:
         table = f"visits INDEXED BY {index}" if index else "visits"
         rows = self._db.execute(f"SELECT {_DECIDED} FROM {table} WHERE {condition}", values)
-        return [_decided(*row) for row in rows]
+        return [_decided(*map(_shared, row)) for row in rows]
 
     def at(self, station: str, time: float, slack_s: float) -> tuple[float, float] | None:
         """The start and end of the visit that was going on, or nearly."""
@@ -176,6 +178,11 @@ class Decisions:
         )
         for start, end, *rest in self._db.execute(query, (UNTIMED,)):
             yield Visit(moment_at(start, zone), moment_at(end, zone), *rest)
+
+
+def _shared(cell: Any) -> Any:
+    """Names repeat, and six months of visits must fit a small box."""
+    return intern(cell) if isinstance(cell, str) else cell
 
 
 def _decided(

@@ -8,16 +8,15 @@ from datetime import UTC, datetime
 import numpy as np
 
 from herdmark.core.arrays import Array
-from herdmark.core.depth import Depth
+from herdmark.core.depth import FRAME_S, Depth
 from herdmark.core.plan import Plan
+from herdmark.core.times import DAY_S
 from herdmark.core.visits import Record
 from herdmark.synth import bodies
 from herdmark.synth.chance import Rng, pick
 from herdmark.synth.stations import Station
 
-DAY_S = 86_400
 FIRST_DAY = datetime(2026, 1, 5, tzinfo=UTC).timestamp()
-FRAME_S = 2
 _TERM_DAYS = 110
 _BACK_TO_BACK = 0.12
 _WITHIN_VISIT = 0.8

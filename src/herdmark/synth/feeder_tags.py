@@ -8,13 +8,15 @@ from functools import cache
 import numpy as np
 
 from herdmark.core.arrays import Image
+from herdmark.core.depth import FRAME_S
 from herdmark.core.tags import Reading
+from herdmark.core.times import DAY_S
 from herdmark.core.tracks import Sighting
 from herdmark.core.visits import Record
 from herdmark.synth.brush import as_bytes, blur, overlap
 from herdmark.synth.camera import motion_blur
 from herdmark.synth.chance import Rng, blotches, grain, pick, rotation
-from herdmark.synth.feeder import DAY_S, FIRST_DAY, FRAME_S, FeederBarn
+from herdmark.synth.feeder import FIRST_DAY, FeederBarn
 from herdmark.synth.floors import slatted_concrete
 from herdmark.synth.sprites import Sprite, drawn_pig, lay
 from herdmark.synth.tag_faces import TagFace, tag_face

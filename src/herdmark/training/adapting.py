@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from herdmark.core.datasets import Labelled, Stage
-from herdmark.core.digests import digest
+from herdmark.core.digests import digest_of
 from herdmark.core.errors import HerdmarkError
 from herdmark.core.ordering import spread
 from herdmark.formats.plots import plot_losses
@@ -23,9 +23,9 @@ from herdmark.training.lessons import SYLLABUSES, lessons
 from herdmark.training.recipes import RECIPES
 from herdmark.training.trial import try_out
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.datasets import for_training, load_dataset
+from herdmark.workflows.labels.datasets import for_training, load_dataset
+from herdmark.workflows.labels.own_examples import write_own_examples
 from herdmark.workflows.models import barn_pipeline
-from herdmark.workflows.own_examples import write_own_examples
 from herdmark.workflows.watching import PathLike
 
 log = logging.getLogger(__name__)
@@ -87,9 +87,7 @@ def train(
         stage if labelled else None
     )
     given = [(str(one.path), one.boxes.tolist(), one.numbers, one.split) for one in labelled or ()]
-    with models.workshop(
-        stage, digest(repr((given or tracked, files, minutes, steps)).encode())
-    ) as work:
+    with models.workshop(stage, digest_of((given or tracked, files, minutes, steps))) as work:
         own = labelled or load_dataset(write_own_examples(folder, work / "examples"), stage)
         taught, held, how = for_training(own)
         taught, held = spread(taught, _MOST_TAUGHT[stage]), spread(held, _MOST_HELD)

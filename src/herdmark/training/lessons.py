@@ -24,7 +24,7 @@ from herdmark.training.pose_model import pose_batches
 from herdmark.training.real_pigs import real_scene
 from herdmark.training.real_tags import Labeller, varied
 from herdmark.training.splicing import Splicer
-from herdmark.workflows.bench import picture_of
+from herdmark.workflows.labels.bench import picture_of
 from herdmark.workflows.side_by_side import side_by_side
 
 log = logging.getLogger(__name__)

@@ -24,7 +24,7 @@ from herdmark.tags.finder import OnnxTagFinder
 from herdmark.tags.reader import OnnxDigitReader
 from herdmark.training.mining import around
 from herdmark.training.real_numbers import boxed_line, placed
-from herdmark.workflows.bench import crop_poses, picture_of, turn_to_pin, whole_picture
+from herdmark.workflows.labels.bench import crop_poses, picture_of, turn_to_pin, whole_picture
 from herdmark.workflows.pipeline import Pipeline
 
 _SIZES_PX = 12, 38

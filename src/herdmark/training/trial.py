@@ -9,9 +9,9 @@ from herdmark.core.datasets import Labelled, Stage
 from herdmark.core.tags import READ_CONFIDENCE
 from herdmark.formats.text_table import figures_text
 from herdmark.synth.lighting import CHANGES
-from herdmark.workflows.bench import Bench
+from herdmark.workflows.labels.bench import Bench
+from herdmark.workflows.labels.scoring import SCORERS
 from herdmark.workflows.pipeline import Pipeline
-from herdmark.workflows.scoring import SCORERS
 
 _SLACK = 0.02
 """By how much a model that is better on the whole may be worse as given, or read fewer numbers."""

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from herdmark.core.times import DAY_S
 from herdmark.review.history import TIMELINE_DAYS, DayTotals, History, Stay
 
-_DAY_S = 86_400
 _LEAST_NAMED_S = 60
 
 
@@ -34,8 +34,8 @@ def timeline(history: History) -> list[tuple[date, list[Mark]]]:
     rows = {day: list[Mark]() for day in days if day >= history.days[0].day}
     for stay in history.timeline:
         at = stay.start
-        left = (at.hour * 3600 + at.minute * 60 + at.second) / _DAY_S
-        rows.get(at.date(), []).append(Mark(left, stay.seconds / _DAY_S, stay))
+        left = (at.hour * 3600 + at.minute * 60 + at.second) / DAY_S
+        rows.get(at.date(), []).append(Mark(left, stay.seconds / DAY_S, stay))
     return list(rows.items())
 
 

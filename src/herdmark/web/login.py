@@ -4,11 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, HTTPException, Request, Response
 
+from herdmark.core.times import DAY_S
 from herdmark.web.guard import COOKIE, is_token, pass_for
 from herdmark.web.rendering import page
 
 router = APIRouter(include_in_schema=False)
-_KEPT_S = 90 * 86_400
+_KEPT_S = 90 * DAY_S
 
 
 @router.get("/login")

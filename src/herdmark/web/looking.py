@@ -15,7 +15,7 @@ from herdmark.store.acts import Act
 from herdmark.store.audits import Kind
 from herdmark.store.decisions import UNTIMED
 from herdmark.web.site import Here, Key
-from herdmark.workflows.strangers import stranger_rows
+from herdmark.workflows.feeders.strangers import stranger_rows
 
 router = APIRouter(prefix="/api", tags=["looking"])
 Count = Annotated[int, Query(ge=1, le=1000)]

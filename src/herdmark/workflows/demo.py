@@ -14,15 +14,15 @@ from herdmark.synth.busy_pen import BusyPen, PenPlan
 from herdmark.synth.feeder import FeederBarn
 from herdmark.synth.feeder_tags import FeederTags
 from herdmark.synth.pen_video import PenVideo
-from herdmark.workflows.alerting import stored_alerts
 from herdmark.workflows.barn import open_barn
-from herdmark.workflows.export import export_alerts, export_visits
-from herdmark.workflows.export_tracks import export_tracks, stored_positions
-from herdmark.workflows.filming import film_pen, score_film
-from herdmark.workflows.read import read
-from herdmark.workflows.simulating import write_simulation
-from herdmark.workflows.track import track
-from herdmark.workflows.visits import visits
+from herdmark.workflows.feeders.alerting import stored_alerts
+from herdmark.workflows.feeders.export import export_alerts, export_visits
+from herdmark.workflows.feeders.simulating import write_simulation
+from herdmark.workflows.feeders.visits import visits
+from herdmark.workflows.frames.read import read
+from herdmark.workflows.pens.export_tracks import export_tracks, stored_positions
+from herdmark.workflows.pens.filming import film_pen, score_film
+from herdmark.workflows.pens.track import track
 
 _NUMBERS = ("16", "91", "26", "38", "40", "57", "007", "425")
 _FPS, _FRAMES = 10, 60

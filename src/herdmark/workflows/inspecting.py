@@ -19,11 +19,11 @@ from herdmark.sources.recordings import RECORDINGS
 from herdmark.store.decisions import UNTIMED
 from herdmark.store.listing import listing
 from herdmark.workflows.barn import Barn, open_barn
-from herdmark.workflows.gathering import loader_for
+from herdmark.workflows.feeders.gathering import loader_for
+from herdmark.workflows.feeders.measuring import CLIPPED, looked_at
+from herdmark.workflows.feeders.shots import Shot, Shots
 from herdmark.workflows.inspecting_video import inspect_cameras
-from herdmark.workflows.measuring import CLIPPED, looked_at
-from herdmark.workflows.placing import listed_videos
-from herdmark.workflows.shots import Shot, Shots
+from herdmark.workflows.pens.placing import listed_videos
 from herdmark.workflows.side_by_side import workers
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
 

@@ -21,10 +21,10 @@ from herdmark.sources.files import frames
 from herdmark.sources.reels import REEL_S, Reel, reels
 from herdmark.sources.video_names import header
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.clipping import watch
-from herdmark.workflows.gaps import as_gap, breaks
+from herdmark.workflows.pens.clipping import watch
+from herdmark.workflows.pens.gaps import as_gap, breaks
+from herdmark.workflows.pens.placing import Listed
 from herdmark.workflows.pipeline import Pipeline
-from herdmark.workflows.placing import Listed
 from herdmark.workflows.settling_reads import clips_reads
 from herdmark.workflows.side_by_side import side_by_side, workers
 from herdmark.workflows.watching import Watcher

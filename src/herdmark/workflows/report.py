@@ -14,13 +14,13 @@ from herdmark.core.times import UNDATED_UNTIL
 from herdmark.core.visits import Decided
 from herdmark.formats.report_page import Chart, FeederAnimal, FeederSection, HeldVisit, write_report
 from herdmark.store.decisions import UNTIMED
-from herdmark.workflows.alerting import alerts_of, conflict_text
 from herdmark.workflows.barn import Barn
-from herdmark.workflows.naming_blocks import named_barn
-from herdmark.workflows.pen_days import pen_days
-from herdmark.workflows.pen_rows import Selection
-from herdmark.workflows.pen_summary import pen_section
-from herdmark.workflows.station_tags import visit_crops
+from herdmark.workflows.feeders.alerting import alerts_of, conflict_text
+from herdmark.workflows.feeders.station_tags import visit_crops
+from herdmark.workflows.pens.naming_blocks import named_barn
+from herdmark.workflows.pens.pen_days import pen_days
+from herdmark.workflows.pens.pen_rows import Selection
+from herdmark.workflows.pens.pen_summary import pen_section
 from herdmark.workflows.watching import PathLike
 
 _HELD = 30

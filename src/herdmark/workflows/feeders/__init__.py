@@ -1,0 +1,1 @@
+"""From depth frames to named visits, their gallery and their alerts."""

@@ -1,0 +1,1 @@
+"""Tags and pigs, frame by frame: `read` and `detect`."""

@@ -1,0 +1,1 @@
+"""From video to named tracks, and on to their tables."""
