@@ -7,7 +7,7 @@ FONTS := allerta b612 bebas-neue cabin cantarell clear-sans crosextra-carlito de
 	roadgeek roboto-unhinted routed-gothic sil-andika urw-base35
 
 .PHONY: demo test lint fonts servers models benchmark benchmark-depth benchmark-tracks \
-	benchmark-live
+	benchmark-scaling benchmark-live
 
 demo: .venv/installed
 	$(BIN)/herdmark demo
@@ -51,6 +51,9 @@ benchmark-tracks: .venv/installed build/tracks-peer/installed
 	$(BIN)/python benchmarks/writer_ceiling.py
 	$(BIN)/python benchmarks/rendered_pens.py $(if $(CUT_OUTS),--cut-outs "$(CUT_OUTS)")
 	$(if $(MOTION),$(BIN)/python benchmarks/real_motion.py "$(MOTION)" --peer-python build/tracks-peer/bin/python)
+
+benchmark-scaling: .venv/installed
+	$(BIN)/python benchmarks/scaling.py
 
 # It takes an hour, and needs `make servers`.
 benchmark-live: .venv/installed-dev

@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 
 import cv2
 import pytest
@@ -135,3 +136,7 @@ assert switch == ["1"], switch
 assert not {{"torch", "numba", "onnx"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_version(command):
+    assert command("--version").stdout == f"herdmark {version('herdmark')}\n"

@@ -237,3 +237,12 @@ def test_inspect_tells_of_tags_bad_files_and_depth(command, films, recorded, tmp
     assert herdmark.inspect(films[0] / FIRST).cameras[0].tag_px == pytest.approx(28, rel=0.2)
     assert "hardly any pig" in str(herdmark.inspect(blank(tmp_path / "empty/pen.mp4", 4)))
     assert command("inspect", "missing").code == 1
+
+
+def test_inspect_tries_a_stations_colour_frames(recorded, picture, tmp_path):
+    shutil.copy(recorded / "frames/intrinsics.json", tmp_path)
+    for depth in sorted((recorded / "frames").glob("Camera1*.png"))[:3]:
+        shutil.copy(depth, tmp_path)
+        shutil.copy(picture, tmp_path / depth.name.replace("depth", "color"))
+    picture.unlink()
+    assert "Tags: read in 3 of 3 colour frames" in str(herdmark.inspect(tmp_path))

@@ -18,7 +18,7 @@ from herdmark.cli.options import (
     backbone_for,
     backbone_of,
 )
-from herdmark.cli.progress import Progress, say
+from herdmark.cli.progress import Progress, point_to_report, say
 from herdmark.formats.columns import MATCH_COLUMNS
 from herdmark.formats.tables import write_table
 
@@ -52,6 +52,8 @@ def visits(
         workers=workers, cluster=cluster,
         backbone=backbone_for(backbone) if backbone else backbone_of(barn), watcher=progress,
     )  # fmt: skip
+    if progress.failures and not summary.new_frames and not summary.statuses:
+        progress.finish()
     statuses = ", ".join(f"{count} {status}" for status, count in summary.statuses.items())
     say(
         f"{summary.new_frames} new frames, {summary.usable_frames} with a back; "
@@ -64,6 +66,8 @@ def visits(
             "no animal is enrolled yet: give colour frames that show listed tags, or --log, "
             "or use `herdmark gallery enrol`"
         )
+    elif summary.statuses:
+        point_to_report(barn)
     progress.finish()
 
 

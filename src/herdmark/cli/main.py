@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from pathlib import Path
+from typing import Annotated
 
 # NumPy reads this once, as it is imported. Frames already run side by side.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -33,6 +34,23 @@ app.add_typer(gallery.app, name="gallery")
 app.add_typer(roster.app, name="roster")
 app.add_typer(train.app, name="train")
 app.add_typer(evaluate.app, name="evaluate")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"herdmark {version('herdmark')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show it and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()

@@ -21,7 +21,7 @@ from herdmark.cli.options import (
     day,
     moment_option,
 )
-from herdmark.cli.progress import Progress, say
+from herdmark.cli.progress import Progress, point_to_report, say
 from herdmark.core.times import duration
 
 OwnCamera = Annotated[
@@ -91,6 +91,8 @@ def track(
             say(
                 "no tag was read often enough to name a pig; `herdmark inspect` says what to change"
             )
+        else:
+            point_to_report(barn)
     progress.finish()
 
 

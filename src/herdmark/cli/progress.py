@@ -1,6 +1,7 @@
 """Progress and problems, on standard error."""
 
 import logging
+import shlex
 import sys
 import time
 from collections import Counter
@@ -26,6 +27,10 @@ def say(message: object) -> None:
     """One line, whatever a file's name holds."""
     text = one_line(str(message))
     print(f"{_CLEAR_LINE * sys.stderr.isatty()}herdmark: {text}", file=sys.stderr)
+
+
+def point_to_report(barn: Path) -> None:
+    say(f"to see them: herdmark report --barn {shlex.quote(str(barn))}")
 
 
 class SayHandler(logging.Handler):

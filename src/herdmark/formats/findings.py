@@ -107,6 +107,9 @@ class StationFindings:
     backs: int
     clipped: int
     """Those in which the animal is too near to measure."""
+    pictured: int
+    """Those with an animal that have a colour frame."""
+    legible: int
     work_s: float | None
 
     def lines(self) -> Iterator[str]:
@@ -119,6 +122,8 @@ class StationFindings:
             yield (
                 f"  Clipped depth: {self.clipped / self.occupied:.0%} of the frames with an animal"
             )
+        if self.pictured:
+            yield f"  Tags: read in {self.legible} of {self.pictured} colour frames"
 
     def advice(self) -> Iterator[str]:
         if self.start.year < SET_SINCE.year:
@@ -126,6 +131,8 @@ class StationFindings:
                 "its clock was never set; give `visits` a feeder log, or set clock_offset_s in "
                 "barn.toml"
             )
+        if self.pictured and not self.legible:
+            yield "no tag was read in the sample; let the colour picture take in the ears"
         if self.clipped > 0.3 * self.occupied:
             yield "backs are often too near to measure; raise the camera, or lower its resolution"
         elif self.sampled and not self.backs:

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from herdmark.backs.isolation import blind_share
 from herdmark.core.errors import UnreadableFileError
+from herdmark.core.tags import READ_CONFIDENCE
 from herdmark.core.times import moment_at
 from herdmark.formats.findings import Findings, StationFindings
 from herdmark.sources.depth_files import FRAMES
@@ -18,6 +19,7 @@ from herdmark.sources.files import VIDEOS, media_files
 from herdmark.sources.recordings import RECORDINGS
 from herdmark.store.decisions import UNTIMED
 from herdmark.store.listing import listing
+from herdmark.tags.verdict import best_number
 from herdmark.workflows.barn import Barn, open_barn
 from herdmark.workflows.feeders.gathering import loader_for
 from herdmark.workflows.feeders.measuring import CLIPPED, looked_at
@@ -113,14 +115,17 @@ def _stations(
             if shot.station != UNTIMED:
                 stations.setdefault(shot.station, _Station(shot.time)).add(shot)
     for name, station in stations.items():
-        began, seen = time.monotonic(), []
+        began, seen, legible = time.monotonic(), [], []
         for shot in station.sample:
             try:
                 depth = shot.load()
+                present, look = looked_at(depth, barn.backbone)
+                if present and shot.tags:
+                    reads = (best_number(tag.readings) for tag in shot.tags()[0])
+                    legible.append(any(sure >= READ_CONFIDENCE for _, sure in reads))
             except UnreadableFileError as error:
                 bad.failed(error)
                 continue
-            present, look = looked_at(depth, barn.backbone)
             seen.append((present, look is not None, blind_share(depth) > CLIPPED))
             if time.monotonic() - began > _DEPTH_S / len(stations):
                 break
@@ -129,5 +134,6 @@ def _stations(
             start, end = (moment_at(at, barn.zone) for at in (station.start, station.end))
             occupied, backs, clipped = (int(sum(column)) for column in zip(*seen, strict=True))
             yield StationFindings(
-                name, station.frames, start, end, len(seen), occupied, backs, clipped, work_s
-            )
+                name, station.frames, start, end, len(seen), occupied, backs, clipped,
+                len(legible), sum(legible), work_s,
+            )  # fmt: skip

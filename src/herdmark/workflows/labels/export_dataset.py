@@ -1,6 +1,5 @@
 """`herdmark export dataset`: the frames whose labels would teach the most, pre-labelled."""
 
-import math
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,9 @@ from herdmark.core.errors import HerdmarkError
 from herdmark.formats import number_list
 from herdmark.formats.labelling import IMAGES, Prelabelled, write_labels
 from herdmark.formats.picture_file import save_picture
+from herdmark.tags.mirroring import Mirroring
 from herdmark.tags.verdict import best_number
+from herdmark.workflows.barn import Barn
 from herdmark.workflows.labels.moments import Moment, moments, pictured
 from herdmark.workflows.labels.own_examples import save_tag
 from herdmark.workflows.models import barn_pipeline
@@ -33,20 +34,32 @@ def export_dataset(barn: PathLike, path: PathLike | None = None, *, frames: int 
     shutil.rmtree(partial, ignore_errors=True)
     with named_barn(Path(barn)) as opened:
         pipeline = barn_pipeline(barn)
-        for moment, image in pictured(opened, _most_useful(moments(opened), frames)):
+        mirroring = _mirroring(opened, found := moments(opened))
+        for moment, image in pictured(opened, _most_useful(found, frames)):
             save_picture(partial / IMAGES / (name := f"{moment.stem}.jpg"), image)
             # Tracking looks only at some pigs' tags, and a label that is left out teaches wrongly.
             tags = np.reshape([tag.pose.spot.box for tag in pipeline.look(image)[1]], (-1, 4))
             labelled.append(Prelabelled(name, image.shape[1], image.shape[0], (moment.pigs, tags)))
             for place, (tag, number) in enumerate(moment.tags):
                 crop = save_tag(partial / "tags", moment, place, image, tag)
-                numbers.append((crop, number or best_number(tag.readings, -math.inf)[0]))
+                odds = mirroring[moment.video.camera].apart_from(tag.readings)
+                numbers.append((crop, number or best_number(tag.readings, odds)[0]))
     if not labelled:
         raise HerdmarkError(f"{barn}: no frame of its videos could be read")
     if numbers:
         number_list.write_numbers(partial / "tags", numbers)
     write_labels(labelled, partial, out.resolve().name)
     return partial.replace(out)
+
+
+def _mirroring(barn: Barn, found: Sequence[Moment]) -> dict[str, Mirroring]:
+    cameras = {
+        name: Mirroring(barn.settings.camera(name).mirrored) for name in barn.videos.cameras()
+    }
+    for moment in found:
+        for tag, _ in moment.tags:
+            cameras[moment.video.camera].add(tag.readings)
+    return cameras
 
 
 def _most_useful(found: Sequence[Moment], count: int) -> list[Moment]:
