@@ -21,7 +21,6 @@ from herdmark.training.photo_bank import render_bank, render_scenes
 from herdmark.training.pig_model import PigNetwork, pig_batches
 from herdmark.training.pose_model import PoseNetwork, pose_batches
 from herdmark.training.quantising import quantise
-from herdmark.training.recipes import ON_BYTES
 
 NETWORKS = {
     "pigs": PigNetwork,
@@ -85,7 +84,7 @@ def test_shipped_weights_fit_the_training_code(name, batches):
     assert loss(shipped, batch) < 0.7 * loss(fresh, batch)
 
 
-@pytest.mark.parametrize("name", ON_BYTES)
+@pytest.mark.parametrize("name", NETWORKS)
 def test_a_network_on_bytes_agrees_with_its_source(name, batches, tmp_path):
     quantise(WEIGHTS / f"{name}.onnx", tmp_path / "fresh.onnx", islice(batches[name], 3))
     pixels = next(iter(next(batches[name]).values()))

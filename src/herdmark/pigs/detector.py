@@ -10,7 +10,7 @@ from herdmark.core.arrays import Array, Image
 from herdmark.core.boxes import overlaps
 from herdmark.core.odds import log_odds
 from herdmark.core.pigs import Pig
-from herdmark.networks.runtime import WEIGHTS, OnnxModel
+from herdmark.networks.runtime import OnnxModel, quickest
 
 CELL_PX = 8
 _MAX_ZOOM = 1.25
@@ -23,8 +23,8 @@ _AGREES, _NOBODYS = 0.3, 0.01
 class OnnxPigDetector:
     """Pictures are scaled to an area of `pixels`. More finds smaller pigs, more slowly."""
 
-    def __init__(self, path: Path = WEIGHTS / "pigs.onnx", pixels: int = 512 * 288) -> None:
-        self.model, self._pixels = OnnxModel(path), pixels
+    def __init__(self, path: Path | None = None, pixels: int = 512 * 288) -> None:
+        self.model, self._pixels = OnnxModel(path or quickest("pigs")), pixels
 
     def scale(self, image: Image) -> float:
         return min(math.sqrt(self._pixels / math.prod(image.shape[:2])), _MAX_ZOOM)

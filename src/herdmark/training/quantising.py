@@ -1,5 +1,6 @@
-"""A copy of a tag network whose convolutions run on bytes, about twice as fast on a processor."""
+"""A copy of a network whose convolutions run on bytes, about twice as fast on a processor."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -16,6 +17,7 @@ from herdmark.training.fitting import Batch
 
 _BATCHES, _AT_ONCE = 16, 48
 _BYTE = {"rmin": np.float32(0), "rmax": np.float32(255)}
+_IN_THE_BODY = re.compile(r"/(?!\w*head|context|mix|summary)[^/]+/")
 _MOST = 64
 """With larger weights, sums overflow on processors that lack VNNI, and results would differ."""
 
@@ -28,13 +30,13 @@ def quantise(source: Path, target: Path, batches: Iterator[Batch]) -> None:
     pixels = (
         {"pixels": few}
         for shown in (next(iter(batch.values())) for batch in islice(batches, _BATCHES))
-        for few in np.array_split(shown, len(shown) // _AT_ONCE)
+        for few in np.array_split(shown, len(shown) // _AT_ONCE or 1)
     )
     folded = _folded(source)
     body = [
         node
         for node in folded.graph.node
-        if node.op_type in ("Conv", "Add", "Relu") and node.name.startswith("/body/")
+        if node.op_type in ("Conv", "Add", "Relu") and _IN_THE_BODY.match(node.name)
     ]
     given, kernels = body[0].input[0], [node.input[1] for node in body if node.op_type == "Conv"]
     weights = {name: numpy_helper.to_array(_tensor(folded, name)) for name in kernels}

@@ -38,12 +38,10 @@ RECIPES = {
     "aligner": Recipe(PoseNetwork, lambda rng, m: pose_batches(rng, m.photos()), 14_000, 0.004),
     "reader": Recipe(DigitNetwork, lambda rng, m: digit_batches(rng, m.photos()), 16_000, 0.004),
 }
-ON_BYTES = "finder", "aligner", "reader"
-"""The pig detector would lose two points of AP in a crowded pen."""
 
 
 def rebuild(name: str, materials: Materials, out: Path, *, from_shipped: bool = False) -> None:
-    """Train, or finish training, and write `<name>.onnx` to `out`."""
+    """Train, or finish training, and write `<name>.onnx` and its int8 copy to `out`."""
     recipe = RECIPES[name]
     torch.manual_seed(materials.seed)
     network, batches = (
@@ -58,5 +56,4 @@ def rebuild(name: str, materials: Materials, out: Path, *, from_shipped: bool = 
     fit(network, batches, Course(materials.scaled(recipe.steps), recipe.rate), checkpoint)
     out.mkdir(parents=True, exist_ok=True)
     export(network, out / f"{name}.onnx")
-    if name in ON_BYTES:
-        quantise(out / f"{name}.onnx", out / f"{name}.int8.onnx", batches)
+    quantise(out / f"{name}.onnx", out / f"{name}.int8.onnx", batches)
