@@ -170,7 +170,7 @@ def tracked(tmp_path_factory):
         for index in range(240):
             image = pen.frame(index, index / 3)[0]
             video.write(
-                cv2.GaussianBlur(image, (0, 0), 1.7) if index // 15 % 3 else image, index / 3
+                cv2.GaussianBlur(image, (0, 0), 2) if index // 15 % 3 else image, index / 3
             )
     program = Path(sys.executable).with_name("herdmark")
     subprocess.run([program, "track", ".", "--barn", "barn"], check=True, cwd=folder)
