@@ -13,7 +13,7 @@ demo: .venv/installed
 	$(BIN)/herdmark demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/installed-dev .venv/installed-train
 	$(BIN)/ruff check .

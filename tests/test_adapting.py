@@ -164,14 +164,12 @@ NUMBERS = "26", "38", "47", "59"
 
 @pytest.fixture(scope="module")
 def tracked(tmp_path_factory):
-    """A barn of one video, in which every other few seconds are out of focus."""
+    """A barn of one video, which at first goes out of focus every few seconds."""
     folder, pen = tmp_path_factory.mktemp("tracked"), PenVideo(NUMBERS, (640, 480), tag_px=24)
     with VideoWriter(folder / "pen_2026-03-02_08-00-00.mp4") as video:
-        for index in range(240):
-            image = pen.frame(index, index / 3)[0]
-            video.write(
-                cv2.GaussianBlur(image, (0, 0), 2) if index // 15 % 3 else image, index / 3
-            )
+        for index in range(390):
+            blur = 2 if index < 240 and index // 15 % 3 else 0.1
+            video.write(cv2.GaussianBlur(pen.frame(index, index / 3)[0], (0, 0), blur), index / 3)
     program = Path(sys.executable).with_name("herdmark")
     subprocess.run([program, "track", ".", "--barn", "barn"], check=True, cwd=folder)
     return folder / "barn"
