@@ -26,18 +26,18 @@ def wearers(tag: Spot, pigs: Sequence[Pig]) -> dict[int, float]:
     """The chance that each pig wears the tag, by her place in `pigs`."""
     fits = {}
     for place, pig in enumerate(pigs):
-        length = max(pig.width, pig.height)
-        middle = pig.left + pig.width / 2, pig.top + pig.height / 2
-        outside = max(
-            abs(tag.x - middle[0]) - pig.width / 2, abs(tag.y - middle[1]) - pig.height / 2
-        )
-        if outside <= _MARGIN * length and tag.size < _MAX_TAG * length:
-            margin = 2 * _MARGIN * length
+        length = pig.width if pig.width > pig.height else pig.height
+        ear = _MARGIN * length
+        if (
+            -ear <= tag.x - pig.left <= pig.width + ear
+            and -ear <= tag.y - pig.top <= pig.height + ear
+            and tag.size < _MAX_TAG * length
+        ):
             head = 1.0
             if pig.head:
                 reach = math.dist((tag.x, tag.y), pig.head) / length / _EAR
                 head = (1 + reach**2 / 6) ** -4 / (2 * math.pi * _EAR**2)
-            fit = _WRONG_END * length**2 / (pig.width + margin) / (pig.height + margin) + head
+            fit = _WRONG_END * length**2 / (pig.width + 2 * ear) / (pig.height + 2 * ear) + head
             if pig.skin is not None:
                 away = np.hypot(*(pig.skin[:, :2] - (tag.x, tag.y)).T) / length / _TOUCH
                 fit *= _OFF_HER + (pig.skin[:, 2] * np.exp(-0.5 * away**2)).max(initial=0)

@@ -48,10 +48,10 @@ class OnnxTagAligner:
         """The poses at those `places` (spot, turn) whose log-odds of being a tag reach `least`."""
         if not places:
             return []
-        frames = [crops.square_frame((spot.x, spot.y), spot.size, turn) for spot, turn in places]
-        tag, *shape = self.model(np.stack([crops.square(grey, frame) for frame in frames]))
+        frames = np.array([crops.square_frame((s.x, s.y), s.size, turn) for s, turn in places])
+        tag, *shape = self.model(crops.squares(grey, frames))
         tag = (tag + priors) * trust
-        poses = _poses(*(values[tag >= least] for values in (np.array(frames), tag, *shape)))
+        poses = _poses(*(values[tag >= least] for values in (frames, tag, *shape)))
         return [poses[place] for place in distinct([pose.spot for pose in poses])]
 
 

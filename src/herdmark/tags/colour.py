@@ -1,7 +1,7 @@
 """The colour of a tag's plastic."""
 
 import colorsys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -20,18 +20,18 @@ _PALE = 0.13
 _GREY_SPREAD = 6
 
 
-def plastic(image: Image, pose: TagPose) -> Bgr | None:
-    """The blue, green and red between a tag's digits; None if the picture is grey."""
-    pixels = crops.cut(image, pose.line, (16, 8), (0.8, 1.0)).reshape(-1, 3)
-    levels = pixels.sum(1)
+def plastics(image: Image, poses: Sequence[TagPose]) -> list[Bgr | None]:
+    """The blue, green and red between each tag's digits; None if the picture is grey."""
+    pixels = crops.cuts(image, [p.line for p in poses], (16, 8), (0.8, 1.0)).reshape(-1, 128, 3)
+    levels, tags = pixels @ np.ones(3), np.arange(len(poses))[:, None]
     order = np.argsort(levels)
-    low, middle, high = levels[order[[6, 64, -7]]].tolist()
+    low, middle, high = levels[tags, order[:, [6, 64, -7]]].T[..., None]
     # Plastic covers more than ink does, so the median lies on its side.
-    sample = order[64:116] if middle - low > 0.6 * (high - middle) else order[12:64]
-    blue, green, red = pixels[sample].mean(0).tolist()
-    if max(blue, green, red) - min(blue, green, red) < _GREY_SPREAD and _is_grey(image):
-        return None
-    return blue, green, red
+    sample = np.where(middle - low > 0.6 * (high - middle), order[:, 64:116], order[:, 12:64])
+    colours = pixels[tags, sample].mean(1)
+    grey = np.ptp(colours, axis=1) < _GREY_SPREAD
+    grey &= grey.any() and _is_grey(image)
+    return [None if no else tuple(bgr) for bgr, no in zip(colours.tolist(), grey, strict=True)]
 
 
 def _is_grey(image: Image) -> bool:

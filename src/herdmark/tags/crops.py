@@ -1,9 +1,12 @@
 """The views of a tag that the networks see. Training and reading both cut them here."""
 
 import math
+from collections import defaultdict
+from functools import lru_cache
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from herdmark.core.arrays import Array, Image
 from herdmark.core.tags import Reading
@@ -16,6 +19,8 @@ STRIP_REACH = (1.14, 1.55)
 """The strip spans this many tag widths and digit heights, so the tag's edges show."""
 VIEWS = ("upright", "upside down", "mirrored", "mirrored and upside down")
 """One view after another is the view at the exclusive-or of their places in this list."""
+_AT_ONCE = 64
+"""OpenCV takes fewer than 32,767 rows."""
 
 
 def square_frame(centre: Array | tuple[float, float], size: float, turn: float = 0) -> Array:
@@ -24,40 +29,46 @@ def square_frame(centre: Array | tuple[float, float], size: float, turn: float =
     return np.array([[cos, -sin, centre[0]], [sin, cos, centre[1]]])
 
 
-def square(image: Image, frame: Array) -> Image:
-    """A whole tag and a little around it."""
-    return cut(image, frame, (SQUARE_PX, SQUARE_PX), (SQUARE_PX / SQUARE_TAG_PX / 2,) * 2)
+def squares(image: Image, frames: ArrayLike) -> Image:
+    """Whole tags and a little around them."""
+    return cuts(image, frames, (SQUARE_PX, SQUARE_PX), (SQUARE_PX / SQUARE_TAG_PX / 2,) * 2)
 
 
-def strip(image: Image, line: Array) -> Image:
-    """The number, upright. `line` is described at `TagPose.line`."""
-    return cut(image, line, STRIP_SIZE, STRIP_REACH)
+def strips(image: Image, lines: ArrayLike) -> Image:
+    """The numbers, upright. A line is described at `TagPose.line`."""
+    return cuts(image, lines, STRIP_SIZE, STRIP_REACH)
 
 
-def cut(image: Image, frame: Array, size: tuple[int, int], reach: tuple[float, ...]) -> Image:
-    """Sample `image` out to `reach` times each axis of `frame`, into `size` (width, height)."""
-    (ax, bx, x), (ay, by, y) = frame.tolist()
-    step_x, step_y = 2 * reach[0] / size[0], 2 * reach[1] / size[1]
-    # Sampling finer and then averaging keeps barcodes and slats from aliasing.
-    fine = (
-        min(math.ceil(max(math.hypot(ax, ay) * step_x, math.hypot(bx, by) * step_y) / 1.3), 8) or 1
-    )
-    step_x, step_y = step_x / fine, step_y / fine
-    left, top = step_x / 2 - reach[0], step_y / 2 - reach[1]
-    matrix = np.array(
-        [
-            [ax * step_x, bx * step_y, x + ax * left + bx * top],
-            [ay * step_x, by * step_y, y + ay * left + by * top],
-        ]
-    )
-    crop = cv2.warpAffine(
-        image,
-        matrix,
-        (size[0] * fine, size[1] * fine),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    return crop if fine == 1 else cv2.resize(crop, size, interpolation=cv2.INTER_AREA)
+def cuts(image: Image, frames: ArrayLike, size: tuple[int, int], reach: tuple[float, ...]) -> Image:
+    """Sample `image` out to `reach` times each axis of each frame, into `size` (width, height).
+
+    They are cut together, because threads that make many short calls wait on each other.
+    """
+    maps = np.reshape(frames, (-1, 2, 3))
+    steps = np.hypot(maps[:, 0, :2], maps[:, 1, :2]) * reach * 2 / size
+    alike = defaultdict(list)
+    for place, step in enumerate(steps.max(1).tolist()):
+        # Sampling finer and then averaging keeps barcodes and slats from aliasing.
+        alike[min(math.ceil(step / 1.3), 8) or 1, place // _AT_ONCE].append(place)
+    crops = np.empty((len(maps), *size[::-1], *image.shape[2:]), image.dtype)
+    for (fine, _), places in alike.items():
+        grid = _grid(size[0] * fine, size[1] * fine, reach)
+        x, y = (maps[places].swapaxes(0, 1).astype(np.float32) @ grid).reshape(
+            2, -1, size[0] * fine
+        )
+        stack = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        if fine > 1:
+            stack = cv2.resize(stack, (size[0], len(stack) // fine), interpolation=cv2.INTER_AREA)
+        crops[places] = stack.reshape(-1, *crops.shape[1:])
+    return crops
+
+
+@lru_cache(32)
+def _grid(width: int, height: int, reach: tuple[float, ...]) -> Array:
+    """A column of x, y and 1 for the middle of each pixel."""
+    y, x = np.indices((height, width)).reshape(2, -1) * 2 + 1
+    rows = (x / width - 1) * reach[0], (y / height - 1) * reach[1], np.ones(len(x))
+    return np.array(rows, np.float32)
 
 
 def directions(view: int) -> tuple[int, int]:
@@ -82,4 +93,4 @@ def portrait(
 ) -> Image:
     """A whole tag, upright and unmirrored, for a person to look at."""
     axes = line[:, :2] / np.linalg.norm(line[:, :2], axis=0) * size
-    return cut(image, np.column_stack([axes, centre]), (side_px, side_px), (0.75, 0.75))
+    return cuts(image, np.column_stack([axes, centre]), (side_px, side_px), (0.75, 0.75))[0]

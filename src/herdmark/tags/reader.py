@@ -118,7 +118,8 @@ class OnnxDigitReader:
 
     def _study(self, grey: Image, wanted: list[tuple[TagPose, Array, int]]) -> list[_Framing]:
         """Read each line in the given view, and then in every other that this leaves plausible."""
-        framings = [_Framing(pose, line, crops.strip(grey, line)) for pose, line, _ in wanted]
+        strips = crops.strips(grey, [line for _, line, _ in wanted])
+        framings = [_Framing(*own[:2], strip) for own, strip in zip(wanted, strips, strict=True)]
         self._show([(framing, view) for framing, (*_, view) in zip(framings, wanted, strict=True)])
         self._show(
             [

@@ -8,13 +8,13 @@ from herdmark.core.arrays import Image
 from herdmark.core.tags import Reading, TagPose
 from herdmark.core.tracks import Sighting
 from herdmark.tags import crops
-from herdmark.tags.colour import plastic
+from herdmark.tags.colour import plastics
 from herdmark.tags.verdict import condensed, weigh
 
 
 def sighting_of(image: Image, pose: TagPose, readings: Sequence[Reading]) -> Sighting:
-    spot = pose.spot
-    return Sighting(0, spot.x, spot.y, spot.size, condensed(readings), plastic(image, pose), ())
+    spot, (plastic,) = pose.spot, plastics(image, [pose])
+    return Sighting(0, spot.x, spot.y, spot.size, condensed(readings), plastic, ())
 
 
 def portrait_jpeg(image: Image, pose: TagPose, readings: Sequence[Reading]) -> bytes:

@@ -23,21 +23,29 @@ def weigh(readings: Sequence[Reading], mirror_log_odds: float) -> tuple[dict[str
 
     `mirror_log_odds` is what is known of the camera apart from this tag.
     """
-    mirrored = chance(mirror_log_odds)
-    weights = [
-        reading.weight * (mirrored if reading.mirrored else 1 - mirrored) for reading in readings
-    ]
-    total = max(sum(weights), _AT_ODDS)
-    numbers: dict[str, float] = defaultdict(float)
-    for reading, weight in zip(readings, weights, strict=True):
-        for number, share in reading.numbers.items():
-            numbers[number] += share * weight / total
+    numbers, weights = _summed(readings, mirror_log_odds)
     best, _ = likeliest(numbers)
     _, chosen = max(
         zip(weights, readings, strict=True),
         key=lambda pair: pair[0] * pair[1].numbers.get(best, 1e-6),
     )
-    return dict(numbers), chosen
+    return numbers, chosen
+
+
+def _summed(
+    readings: Sequence[Reading], mirror_log_odds: float
+) -> tuple[dict[str, float], list[float]]:
+    """The chance of each number, and the weight of each reading."""
+    mirrored = chance(mirror_log_odds)
+    weights = [
+        reading.weight * (mirrored if reading.mirrored else 1 - mirrored) for reading in readings
+    ]
+    total = max(sum(weights), _AT_ODDS)
+    numbers: dict[str, float] = {}
+    for reading, weight in zip(readings, weights, strict=True):
+        for number, share in reading.numbers.items():
+            numbers[number] = numbers.get(number, 0) + share * weight / total
+    return numbers, weights
 
 
 def merged(readings: Iterable[Reading]) -> tuple[Reading, ...]:
@@ -87,7 +95,7 @@ def wary_of_turning(readings: Sequence[Reading]) -> tuple[Reading, ...]:
 
 def best_number(readings: Sequence[Reading], mirror_log_odds: float = 0) -> tuple[str, float]:
     """The likeliest, and its chance. By default nothing is known of the camera."""
-    return likeliest(weigh(readings, mirror_log_odds)[0])
+    return likeliest(_summed(readings, mirror_log_odds)[0])
 
 
 def likeliest(numbers: Mapping[str, float]) -> tuple[str, float]:

@@ -91,7 +91,7 @@ def _sample(rng: Rng, bank: PhotoBank, view: int) -> dict[str, object]:
     slip = rng.normal(0, [[0.05, 0.035, 0.035], [0.11, 0.085, 0.1]]) * log_uniform(rng, 0.35, 1.9)
     slip[1, 1] = np.expm1(slip[1, 1] * 1.2)
     slipped = line + line[:, :2] @ slip
-    strip = crops.strip(photo.image, slipped)
+    strip = crops.strips(photo.image, slipped)[0]
     return {
         "strip": crops.flipped(strip, view if view != _NO_LINE else int(rng.integers(4))),
         "view": view,

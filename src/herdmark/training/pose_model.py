@@ -111,7 +111,7 @@ def _sample(rng: Rng, bank: PhotoBank) -> dict[str, object]:
     to_square = np.linalg.inv(frame[:, :2])
     line = np.eye(2, 3) if photo.line is None else photo.line - np.outer(centre, (0, 0, 1))
     return {
-        "square": crops.square(photo.image, frame),
+        "square": crops.squares(photo.image, frame)[0],
         "tag": float(photo.line is not None and not misfit),
         "posed": photo.line is not None and not misfit and photo.clarity > 0,
         "centre": to_square @ (photo.centre - centre),

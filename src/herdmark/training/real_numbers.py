@@ -41,9 +41,7 @@ def placed(
         lines = np.array([pose.line for pose in candidates])
         best, fits = lines, np.full(len(lines), -np.inf)
         for _ in range(_CORRECTIONS + 1):
-            columns, ways, corrections = reader.model(
-                np.stack([crops.strip(grey, line) for line in lines])
-            )
+            columns, ways, corrections = reader.model(crops.strips(grey, lines))
             now = _padded(columns, number).max(0)
             # A piece of a longer number spells a shorter one, but is no whole line.
             now += np.logaddexp.reduce(ways[:, :-1], 1) - np.logaddexp.reduce(ways, 1)
@@ -51,7 +49,7 @@ def placed(
             best, fits = np.where((now > fits)[:, None, None], lines, best), np.maximum(now, fits)
             lines = lines + lines[:, :, :2] @ corrections
         if fits[place := int(fits.argmax())] > _PLAUSIBLE * len(number):
-            columns = reader.model(crops.strip(grey, best[place])[None])[0]
+            columns = reader.model(crops.strips(grey, best[place]))[0]
             zeros = "0" * int(_padded(columns, number).argmax())
             return replace(candidates[place], line=best[place]), zeros + number
     return None, number

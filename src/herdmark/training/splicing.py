@@ -53,7 +53,7 @@ class Splicer:
 
     def _columns(self, photo: TagPhoto) -> Array:
         assert photo.line is not None
-        return self._reader.model(crops.strip(photo.image, photo.line)[None])[0]
+        return self._reader.model(crops.strips(photo.image, photo.line))[0]
 
     def _cut(self, photo: TagPhoto) -> tuple[Array, float]:
         """Where its digits begin and end along its line, and the log-chance of its number."""
@@ -69,7 +69,7 @@ class Splicer:
         ]
         # Between two digits the plastic is plain from top to bottom.
         along = np.linspace(-1.5, 1.5, 120)
-        band = crops.cut(photo.image, photo.line, (len(along), 12), (1.5, 0.9)).astype(float)
+        band = crops.cuts(photo.image, photo.line, (len(along), 12), (1.5, 0.9))[0].astype(float)
         ink = np.abs(band - np.percentile(band[:, 30:90], 75)).mean(0) + band.std(0)
         away = np.abs(along - rough[:, None]) / pitch
         edges = along[np.where(away < 0.4, ink * (1 + away), np.inf).argmin(1)]

@@ -16,7 +16,7 @@ from herdmark.networks.runtime import OnnxModel, shipped_digest
 from herdmark.pigs.detector import OnnxPigDetector
 from herdmark.pigs.wearer import wearer
 from herdmark.tags.aligner import OnnxTagAligner
-from herdmark.tags.colour import plastic
+from herdmark.tags.colour import plastics
 from herdmark.tags.finder import OnnxTagFinder
 from herdmark.tags.reader import OnnxDigitReader
 from herdmark.tags.rivals import ReadPose, distinct, one_for_each_tag
@@ -59,9 +59,11 @@ class Pipeline:
             if self.in_pigs
             else self.finder.find(grey)
         )
+        tags = self.tags(grey, spots)
+        colours = plastics(image, [pose for pose, _ in tags])
         return pigs, [
-            TagEvidence(pose, readings, plastic(image, pose), wearer(pose.spot, pigs))
-            for pose, readings in self.tags(grey, spots)
+            TagEvidence(pose, readings, plastic, wearer(pose.spot, pigs))
+            for (pose, readings), plastic in zip(tags, colours, strict=True)
         ]
 
     def spots_in(self, grey: Image, boxes: ArrayLike) -> list[Spot]:
