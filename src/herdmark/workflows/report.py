@@ -52,6 +52,8 @@ def report(
 
 def _feeders(barn: Barn, selection: Selection) -> FeederSection | None:
     since, until = selection.span(barn.zone)
+    # First, so that the visits which they rest on are not in memory beside these.
+    alerts = [alert for alert in alerts_of(barn) if since <= alert.time.timestamp() < until]
     days = selection.first_day or date.min, selection.last_day or date.max
     visits = [v for v in barn.decisions.between(*days) if v.encounter.station != UNTIMED]
     spans: dict[str, list[tuple[float, float]]] = defaultdict(list)
@@ -83,7 +85,7 @@ def _feeders(barn: Barn, selection: Selection) -> FeederSection | None:
         dict(Counter(visit.decision.status for visit in visits).most_common()),
         dict(Counter(basis for v in visits if (basis := v.decision.basis)).most_common()),
         Share(agreed, agreed + disagreed) if agreed + disagreed else None,
-        [alert for alert in alerts_of(barn) if since <= alert.time.timestamp() < until],
+        alerts,
         [
             _held(barn, v)
             for v in [v for v in visits if v.decision.status == "conflict"][::-1][:_HELD]
