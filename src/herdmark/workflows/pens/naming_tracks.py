@@ -30,7 +30,7 @@ from herdmark.tracks.floor import inside
 from herdmark.tracks.linking import stretches, weigh_links
 from herdmark.workflows.settling_reads import clips_reads
 
-NAME_CONFIDENCE = 0.75
+NAME_CONFIDENCE = 0.8
 """Raising it gives fewer wrong names, and leaves more pigs unnamed."""
 _BLINK_S = 4
 _STRETCH_S = 15
