@@ -112,8 +112,8 @@ class Clips:
 
     def holding(self, piece: int) -> StoredClip | None:
         """The named clip that has a piece with this number."""
-        condition = "key = (SELECT max(key) FROM clips WHERE key <= ?1) AND ?1 < key + numbers"
-        return next(self._where(condition, piece), None) if 0 < piece < 2**63 else None
+        condition = "key = (SELECT max(key) FROM clips WHERE key <= ?) AND ? < key + numbers"
+        return next(self._where(condition, piece, piece), None) if 0 < piece < 2**63 else None
 
     def before(self, camera: str, time: float) -> StoredClip | None:
         """The last named one that starts by then."""

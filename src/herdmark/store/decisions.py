@@ -142,11 +142,12 @@ class Decisions:
     def at(self, station: str, time: float, slack_s: float) -> tuple[float, float] | None:
         """The start and end of the visit that was going on, or nearly."""
         query = (
-            "SELECT start, end FROM visits WHERE station = ?1 AND ?2 BETWEEN start - ?3 AND end "
-            "+ ?3 "
-            "ORDER BY max(start - ?2, ?2 - end, 0)"
+            "SELECT start, end FROM visits "
+            "WHERE station = :station AND :time BETWEEN start - :slack AND end + :slack "
+            "ORDER BY max(start - :time, :time - end, 0)"
         )
-        return self._db.execute(query, (station, time, slack_s)).fetchone()
+        values = {"station": station, "time": time, "slack": slack_s}
+        return self._db.execute(query, values).fetchone()
 
     def last_end(self) -> float:
         query = (

@@ -96,13 +96,14 @@ class Evidence:
 
     def add_records(self, records: Iterable[Record]) -> None:
         """A row for the same feeder and times as a stored one corrects it."""
+        ours = "(animal, intake_kg, weight_kg)"
+        given = "(excluded.animal, excluded.intake_kg, excluded.weight_kg)"
         changed = [
             r.start
             for r in records
             if self._db.execute(
                 "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-                "(animal, intake_kg, weight_kg) = "
-                "(?4, ?5, ?6) WHERE (animal, intake_kg, weight_kg) IS NOT (?4, ?5, ?6)",
+                f"{ours} = {given} WHERE {ours} IS NOT {given}",
                 (r.feeder, r.start, r.end, r.animal or "", r.intake_kg, r.weight_kg),
             ).rowcount
         ]

@@ -62,22 +62,13 @@ class Galleries:
 
     def add(self, day: date, until: float, animals: int, change: str, saved: bytes) -> None:
         """A day's learning. If it comes out as it did before, it keeps its number."""
-        row = (
-            day.isoformat(),
-            until,
-            self.before(day),
-            animals,
-            change,
-            self._standing(),
-            digest(saved),
-            saved,
-        )
-        again = (
-            "UPDATE galleries SET until = ?2, saved = ?8 "
-            "WHERE (day, parent, animals, change, statements, digest) IS (?1, ?3, ?4, ?5, ?6, ?7)"
-        )
+        same = "day, parent, animals, change, statements, digest"
+        outcome = self.before(day), animals, change, self._standing(), digest(saved)
+        row = until, saved, day.isoformat(), *outcome
+        again = f"UPDATE galleries SET until = ?, saved = ? WHERE ({same}) IS (?, ?, ?, ?, ?, ?)"
         if not self._db.execute(again, row).rowcount:
-            self._db.execute("INSERT INTO galleries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            first = f"INSERT INTO galleries (until, saved, {same}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            self._db.execute(first, row)
 
     def note(self, change: str, parent: int | None) -> None:
         """Give a version to what a person did, once its days have been decided again."""

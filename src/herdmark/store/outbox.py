@@ -32,7 +32,7 @@ class Outbox:
     def waiting(self, count: int) -> list[Change]:
         """Oldest first, but with the latest visits ahead of any backlog."""
         query = """
-            SELECT * FROM (SELECT * FROM changes ORDER BY serial LIMIT ?1) UNION
+            SELECT * FROM (SELECT * FROM changes ORDER BY serial LIMIT ?) UNION
             SELECT * FROM (SELECT * FROM changes WHERE kind = 'visits' ORDER BY key DESC LIMIT 20)
         """
         return [Change(*row) for row in self._db.execute(query, (count,))]
@@ -46,8 +46,8 @@ class Outbox:
     def revise(self, change: Change, subject: str, gist: str) -> int | None:
         """The revision that has this gist, or None if the broker has it already."""
         self._db.execute(
-            "INSERT INTO messages VALUES (?, ?, ?3, ?4, 1, 0) ON CONFLICT DO UPDATE SET "
-            "gist = ?4, revision = revision + 1, delivered = 0 WHERE gist != ?4",
+            "INSERT INTO messages VALUES (?, ?, ?, ?, 1, 0) ON CONFLICT DO UPDATE SET gist = "
+            "excluded.gist, revision = revision + 1, delivered = 0 WHERE gist != excluded.gist",
             (*change[1:], subject, gist),
         )
         query = "SELECT iif(delivered, NULL, revision) FROM messages WHERE kind = ? AND key = ?"

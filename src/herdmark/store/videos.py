@@ -65,8 +65,8 @@ class Videos:
 
     def set_source(self, video: Video, path: Path) -> None:
         """Where it was last found. Its `file` stays as it was first given."""
-        query = "UPDATE videos SET source = ?1 WHERE key = ?2 AND source IS NOT ?1"
-        self._db.execute(query, (os.fsencode(path.absolute()), video.key))
+        query = "UPDATE videos SET source = :path WHERE key = :key AND source IS NOT :path"
+        self._db.execute(query, {"path": os.fsencode(path.absolute()), "key": video.key})
 
     def source(self, video: Video) -> Path | None:
         """None if it came from a stream, or is no longer there."""
