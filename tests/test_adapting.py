@@ -20,7 +20,7 @@ from herdmark.core.datasets import Labelled
 from herdmark.formats.video_file import VideoWriter
 from herdmark.networks.runtime import WEIGHTS
 from herdmark.synth.pen_video import PenVideo
-from herdmark.tags.crops import strip
+from herdmark.tags.crops import strips
 from herdmark.tags.spelling import spell
 from herdmark.tags.verdict import likeliest
 from herdmark.training import fitting
@@ -91,7 +91,7 @@ def test_a_labelled_number_is_found_and_spliced_into_others(label, mirrored, sce
     rng, reader = np.random.default_rng(0), herdmark.Pipeline().reader
     splicer = Splicer(photos, reader)
     spliced = [splicer.renumbered(rng, photos[1]) for _ in range(12)]
-    columns = reader.model(np.stack([strip(photo.image, photo.line) for photo in spliced]))[0]
+    columns = reader.model(np.concatenate([strips(one.image, one.line) for one in spliced]))[0]
     assert [likeliest(spell(np.exp(own)))[0] for own in columns] == [p.number for p in spliced]
     assert len({photo.number for photo in spliced}) > 6
 

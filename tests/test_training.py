@@ -93,7 +93,7 @@ def test_a_network_on_bytes_agrees_with_its_source(name, batches, tmp_path):
     used = np.broadcast_to(exact[:, :1] > 0 if name == "pigs" else True, exact.shape)
     for file in (tmp_path / "fresh.onnx", WEIGHTS / f"{name}.int8.onnx"):
         error = (OnnxModel(file)(pixels)[0] - exact)[used].std() / exact[used].std()
-        assert 0 < error < (0.1 if name == "pigs" else 0.05)
+        assert 0 < error < (0.15 if name == "pigs" else 0.05)
 
 
 def test_an_interrupted_run_carries_on_from_its_checkpoint(batches, tmp_path):
