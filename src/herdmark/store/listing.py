@@ -26,7 +26,7 @@ class Listing:
         self._db.executemany("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def __len__(self) -> int:
-        return int(self._db.execute("SELECT count(*) FROM files").fetchone()[0])
+        return self._db.total_changes  # rows are only added, and counting them is a scan
 
     def __iter__(self) -> Iterator[Listed]:
         for station, time, serial, folder, name, animal in self._db.execute(
