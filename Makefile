@@ -1,6 +1,5 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
-TORCH ?= torch==2.13.0
 FONTS := allerta b612 bebas-neue cabin cantarell clear-sans crosextra-carlito dejavu-core \
 	dejavu-extra freefont-ttf hack inter jetbrains-mono karla lato league-mono league-spartan \
 	liberation manrope national-park ocr-b open-sans opendin osifont paratype play quicksand \
@@ -73,13 +72,13 @@ benchmark-live: .venv/installed-dev
 	touch $@
 
 .venv/installed-train: .venv/installed
-	$(BIN)/pip install -q '$(TORCH)' -e '.[train,realsense,cluster]'
+	$(BIN)/pip install -q -e '.[train,realsense,cluster]'
 	touch $@
 
 # The peer is AGPL, so it lives in an environment of its own. It needs no torchvision to export.
 build/peer/installed:
 	$(PYTHON) -m venv build/peer
-	build/peer/bin/pip install -q '$(TORCH)' av matplotlib omegaconf onnx opencv-python-headless \
+	build/peer/bin/pip install -q torch av matplotlib omegaconf onnx opencv-python-headless \
 		openvino colorlog pillow polars psutil pyclipper pyyaml requests scipy shapely six tqdm
 	build/peer/bin/pip install -q --no-deps rapidocr torchvision ultralytics
 	touch $@

@@ -30,7 +30,7 @@ def test_suggested_tags_are_two_errors_apart_every_way_round(count, tmp_path):
     tags = herdmark.suggest_tags(count)
     assert len(set(tags)) == count and len({len(tag) for tag in tags}) == 1
     assert not any(tag[0] == "0" or other_ways(tag) for tag in tags)
-    assert all(sum(map(str.__ne__, a, b)) >= 2 for a, b in combinations(tags, 2))
+    assert all(sum(map(str.__ne__, a, b, strict=True)) >= 2 for a, b in combinations(tags, 2))
     assert herdmark.check_roster(roster(tmp_path, "tag", *tags), min_risk=0) == []
 
 

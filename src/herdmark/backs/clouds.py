@@ -21,7 +21,7 @@ def unit_cloud(depth: Depth) -> Array | None:
     count, parts = cv2.connectedComponents(((z > 0) & (step < _CONNECTED_M)).view(np.uint8))
     if count < 2:
         return None
-    rows, columns = np.nonzero(parts == 1 + np.bincount(parts.ravel())[1:].argmax())
+    rows, columns = np.nonzero(parts == 1 + np.bincount(parts.astype(np.intp).ravel())[1:].argmax())
     points = np.array(depth.camera.points(rows, columns, z[rows, columns]))
     cells = ((points - points.min(1, keepdims=True)) / _VOXEL_M).astype(int)
     _, voxels, sizes = np.unique(

@@ -120,12 +120,12 @@ class SurfaceGallery:
             row[fit.maps] = log_odds
         return table
 
-    def restored(self, animal: str, earlier: Gallery | None) -> "SurfaceGallery":
+    def restored(self, animal: str, earlier: Gallery | None) -> SurfaceGallery:
         if isinstance(earlier, SurfaceGallery):
             return replace(self, profiles={**self.profiles, animal: earlier.profiles[animal]})
         return replace(self, profiles={a: p for a, p in self.profiles.items() if a != animal})
 
-    def enrolled(self, lessons: Sequence[Lesson]) -> "SurfaceGallery":
+    def enrolled(self, lessons: Sequence[Lesson]) -> SurfaceGallery:
         """Labels can be wrong, so a visit that is plainly another animal's is left out."""
         backs = _by_animal(lessons)
         draft, tried = self._with(backs)
@@ -137,9 +137,7 @@ class SurfaceGallery:
         ]
         return draft if len(kept) == len(tried) else self._with(_by_animal(kept))[0]
 
-    def recalibrated(
-        self, lessons: Sequence[Lesson], trusted: Sequence[Lesson]
-    ) -> "SurfaceGallery":
+    def recalibrated(self, lessons: Sequence[Lesson], trusted: Sequence[Lesson]) -> SurfaceGallery:
         names = list(self.profiles)
         learned = {a: self._taught(a, backs) for a, backs in _by_animal(lessons).items()}
         trials = self._more(
@@ -184,10 +182,10 @@ class SurfaceGallery:
         return file.getvalue()
 
     @classmethod
-    def load(cls, saved: bytes) -> "SurfaceGallery":
+    def load(cls, saved: bytes) -> SurfaceGallery:
         arrays = np.load(io.BytesIO(saved))
         maps = np.split(arrays["heights"], np.cumsum(arrays["rows"], dtype=int)[:-1])
-        profiles = map(Profile, maps, arrays["visits"].tolist())
+        profiles = map(Profile, maps, arrays["visits"].tolist(), strict=True)
         return cls(dict(zip(arrays["animals"].tolist(), profiles, strict=True)), arrays["trials"])
 
     @cached_property
@@ -215,7 +213,7 @@ class SurfaceGallery:
 
     def _with(
         self, backs: Mapping[str, list[Array]]
-    ) -> tuple["SurfaceGallery", list[tuple[str, Array, Array]]]:
+    ) -> tuple[SurfaceGallery, list[tuple[str, Array, Array]]]:
         """After learning from `backs`; and each one's misfits, as if it had not been learned."""
         grown = replace(
             self,

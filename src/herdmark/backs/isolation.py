@@ -63,7 +63,7 @@ def isolate(depth: Depth) -> Isolated | None:
     behind = cv2.morphologyEx(z, cv2.MORPH_CLOSE, _square(_RAIL_M * px_per_m))
     # A sharp spine stands as proud as a rail does, but it slopes down into the rest.
     proud = behind - z > _PROUD_M
-    count, parts = cv2.connectedComponents(_smooth(z, camera), connectivity=4)
+    count, parts = _parts(_smooth(z, camera))
     grounded = np.bincount(parts[~proud], minlength=count) > np.bincount(
         parts[proud], minlength=count
     )
@@ -73,7 +73,7 @@ def isolate(depth: Depth) -> Isolated | None:
     # Where she touches a wall or a rail, the contact is narrow.
     contact = _square(_CONTACT_M * px_per_m)
     cores = cv2.erode(_smooth(bridged, camera), contact)
-    _, labels = cv2.connectedComponents(cores, connectivity=4)
+    _, labels = _parts(cores)
     column, row = round(x * px_per_m + camera.cx), round(y / distance * camera.fy + camera.cy)
     near = labels[max(row - 4, 0) : row + 5, max(column - 4, 0) : column + 5]
     if not near.any():
@@ -131,7 +131,7 @@ def _ridge_at(row: int, column: int, z: Array, room: Array, camera: Intrinsics) 
     top, left = max(row - reach, row % step), max(column - reach, column % step)
     window = np.s_[top : row + reach + 1 : step, left : column + reach + 1 : step]
     clear = (room[window] > max(step * 0.75, radius * 0.2)).view(np.uint8)
-    _, parts = cv2.connectedComponents(clear, connectivity=4)
+    _, parts = _parts(clear)
     rows, columns = np.nonzero(parts == parts[(row - top) // step, (column - left) // step])
     rows, columns = rows * step + top, columns * step + left
     centre = camera.points(np.array(row), np.array(column), z[row, column])
@@ -187,3 +187,7 @@ def _smooth(z: Array, camera: Intrinsics) -> Array:
     """1 where the surface is measured and has no step."""
     rise = cv2.morphologyEx(z, cv2.MORPH_GRADIENT, _CROSS)
     return (rise < z * np.float32(2 * _STEEPEST / camera.fx)).view(np.uint8)
+
+
+def _parts(mask: Array) -> tuple[int, Array]:
+    return cv2.connectedComponents(mask, connectivity=4)

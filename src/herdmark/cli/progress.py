@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
 
 import typer
 
@@ -18,7 +17,6 @@ from herdmark.core.text import one_line
 from herdmark.core.times import duration
 from herdmark.workflows.watching import Watcher
 
-T = TypeVar("T")
 _REPEATS = 20
 _CLEAR_LINE = "\r\033[K"
 
@@ -112,7 +110,7 @@ class Progress(Watcher):
             else:
                 say(text())
 
-    def following(self, rows: Iterable[T]) -> Iterator[T]:
+    def following[T](self, rows: Iterable[T]) -> Iterator[T]:
         yield from rows
         if not self._frames:
             self._say_repeats()

@@ -1,11 +1,11 @@
 """Names for the kinds of array that pass between stages."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import NDArray
 
-Image: TypeAlias = NDArray[Any]
+type Image = NDArray[Any]
 """Rows by columns, with a last axis of blue, green and red if in colour. Values run 0 to 255."""
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 """Any other numbers; the docstring at hand gives the shape."""

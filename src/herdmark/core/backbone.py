@@ -32,13 +32,13 @@ class Gallery(Protocol):
     def likeness(self, probes: Sequence[Array], backs: Sequence[Array]) -> Array:
         """(probe, back): the log-odds that two visits are one animal's. 0 if it cannot tell."""
 
-    def restored(self, animal: str, earlier: "Gallery | None") -> "Gallery":
+    def restored(self, animal: str, earlier: Gallery | None) -> Gallery:
         """Knowing her as `earlier` did, or with none, not at all."""
 
-    def enrolled(self, lessons: Sequence[Lesson]) -> "Gallery":
+    def enrolled(self, lessons: Sequence[Lesson]) -> Gallery:
         """After learning from labelled visits."""
 
-    def recalibrated(self, lessons: Sequence[Lesson], trusted: Sequence[Lesson]) -> "Gallery":
+    def recalibrated(self, lessons: Sequence[Lesson], trusted: Sequence[Lesson]) -> Gallery:
         """After learning from visits that it named itself. `trusted` are labelled ones."""
 
     def save(self) -> bytes: ...

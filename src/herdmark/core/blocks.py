@@ -15,7 +15,7 @@ class Coded(NamedTuple):
     places: Array
 
     @classmethod
-    def same(cls, value: object, rows: int) -> "Coded":
+    def same(cls, value: object, rows: int) -> Coded:
         return cls([value], np.zeros(rows, int))
 
 

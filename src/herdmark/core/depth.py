@@ -21,7 +21,7 @@ class Intrinsics:
     cx: float
     cy: float
 
-    def resized(self, width: int, height: int) -> "Intrinsics":
+    def resized(self, width: int, height: int) -> Intrinsics:
         across, down = width / self.width, height / self.height
         cx, cy = (self.cx + 0.5) * across - 0.5, (self.cy + 0.5) * down - 0.5
         return Intrinsics(width, height, self.fx * across, self.fy * down, cx, cy)

@@ -17,7 +17,7 @@ class UnreadableFileError(HerdmarkError):
         self.file, self.cause = file, cause
 
     @classmethod
-    def of(cls, file: object, error: OSError) -> "UnreadableFileError":
+    def of(cls, file: object, error: OSError) -> UnreadableFileError:
         return cls(file, (error.strerror or str(error)).lower())
 
     def __str__(self) -> str:

@@ -2,9 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def natural(name: str) -> tuple[list[str], str]:
@@ -12,7 +9,7 @@ def natural(name: str) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
 
 
-def spread(items: Sequence[T], most: int) -> list[T]:
+def spread[T](items: Sequence[T], most: int) -> list[T]:
     """At most so many of them, evenly spaced."""
     count = min(len(items), most)
     return [items[place * len(items) // count] for place in range(count)]

@@ -27,5 +27,5 @@ class RosterEntry:
     def holds_on(self, day: date) -> bool:
         return self.first_day <= day <= self.last_day
 
-    def overlaps(self, other: "RosterEntry") -> bool:
+    def overlaps(self, other: RosterEntry) -> bool:
         return self.first_day <= other.last_day and other.first_day <= self.last_day

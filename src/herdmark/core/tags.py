@@ -28,7 +28,7 @@ class Spot:
     """Its box's width over its height."""
 
     @classmethod
-    def in_box(cls, box: Sequence[float], confidence: float) -> "Spot":
+    def in_box(cls, box: Sequence[float], confidence: float) -> Spot:
         left, top, right, bottom = box
         size = math.sqrt((right - left) * (bottom - top)) / _BOX
         shape = (right - left) / (bottom - top)

@@ -87,7 +87,7 @@ class Clip:
     def timed_tags(self) -> list[tuple[float, Sighting]]:
         return [(float(self.frames["time_s"][tag.frame]), tag) for tag in self.sightings]
 
-    def shifted(self, by_s: float) -> "Clip":
+    def shifted(self, by_s: float) -> Clip:
         """With its times counted from `by_s` earlier."""
         frames, pieces = self.frames.copy(), self.pieces.copy()
         for timed in (frames, pieces["first"], pieces["last"]):

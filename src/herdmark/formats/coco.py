@@ -100,7 +100,7 @@ def load_coco(
 
 
 def _shared(one: Sequence[str], other: Sequence[str]) -> int:
-    return len(list(takewhile(bool, map(str.__eq__, one, other))))
+    return len(list(takewhile(bool, map(str.__eq__, one, other, strict=False))))
 
 
 def _shape(own: _Annotation, picture: _Picture) -> tuple[Array, Array | None]:

@@ -34,7 +34,7 @@ def date_readings(text: str) -> dict[bool, date]:
                 ).date()
                 for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
             )
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             continue
         as_asked = not numeric or (
             one.day == int(numeric[1 if day_first else 3]) and (day_first or numeric[2] != ".")

@@ -7,7 +7,7 @@ def aligned_text(lines: Sequence[Sequence[str]]) -> str:
     """The first column to the left, and the rest to the right."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
-        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:], strict=True)])
         for first, *rest in lines
     )
 

@@ -46,7 +46,7 @@ def _a_zone(name: Any) -> Any:
     if isinstance(name, str):
         try:
             return ZoneInfo(name)
-        except (LookupError, ValueError, OSError):
+        except LookupError, ValueError, OSError:
             wanted = name.strip().replace(" ", "_").lower()
             if not (known := [zone for zone in available_timezones() if zone.lower() == wanted]):
                 raise ValueError("expected a time zone such as Europe/Berlin") from None

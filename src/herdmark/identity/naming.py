@@ -38,7 +38,7 @@ class Witness:
     """Why it gives no name, if it does not."""
 
     @classmethod
-    def of_back(cls, opinion: Opinion) -> "Witness":
+    def of_back(cls, opinion: Opinion) -> Witness:
         sure = opinion.status == "named"
         return cls(
             "back", opinion.closest, opinion.confidence, sure, opinion.chances, opinion.status

@@ -29,7 +29,7 @@ class Roster:
             self._by_tag[entry.tag].append(entry)
 
     @classmethod
-    def of_numbers(cls, text: str) -> "Roster":
+    def of_numbers(cls, text: str) -> Roster:
         """From a list such as `26-49` or `1, 22, 100-120`. `001-120` keeps its leading zeros."""
         tags: list[str] = []
         number = f"([0-9]{{1,{MAX_DIGITS}}})"
@@ -52,7 +52,7 @@ class Roster:
         odds = _LISTED_ODDS if number in self._by_tag else 1
         return chances.get(number, 0) * odds / (1 + (_LISTED_ODDS - 1) * listed)
 
-    def on(self, day: date | None, pen: str | None = None) -> "Roster":
+    def on(self, day: date | None, pen: str | None = None) -> Roster:
         """The entries that hold on `day` and in `pen`, each with her name. None means any."""
         return Roster(
             entry

@@ -38,7 +38,7 @@ class Child:
             if not self._pipe.poll(patience_s):
                 raise SilentChildError(f"no answer for {patience_s:.0f} s")
             return self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise SilentChildError("its process ended") from None
 
     def ask_to_stop(self) -> None:

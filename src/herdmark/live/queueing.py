@@ -3,13 +3,11 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
-T = TypeVar("T")
 OVERLOADED = "the machine is too slow, so fewer frames are analysed"
 
 
-def latest(
+def latest[T](
     source: Callable[[Callable[[], bool]], Iterable[T]],
     stop: threading.Event,
     most: int,

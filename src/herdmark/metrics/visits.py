@@ -24,7 +24,7 @@ class VisitScore:
     frames_gated: int = 0
     frames_gated_right: int = 0
 
-    def __add__(self, other: "VisitScore") -> "VisitScore":
+    def __add__(self, other: VisitScore) -> VisitScore:
         return VisitScore(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
     @property

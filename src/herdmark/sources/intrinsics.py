@@ -55,7 +55,7 @@ def from_fields(fields: Mapping[str, Any]) -> Intrinsics | None:
             )
         width, height = int(float(fields["width"])), int(float(fields["height"]))
         fx, fy, cx, cy = map(float, lens)
-    except (LookupError, TypeError, ValueError, OverflowError):
+    except LookupError, TypeError, ValueError, OverflowError:
         return None
     plausible = all(0.1 * width < f < 10 * width for f in (fx, fy)) and math.isfinite(cx + cy)
     return Intrinsics(width, height, fx, fy, cx, cy) if plausible and height > 0 else None

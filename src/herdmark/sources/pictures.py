@@ -37,7 +37,7 @@ def load_picture(path: Path) -> Image:
             )
         except UnidentifiedImageError:
             raise UnreadableFileError(path, "not a picture") from None
-        except (Pillow.DecompressionBombError, Pillow.DecompressionBombWarning):
+        except Pillow.DecompressionBombError, Pillow.DecompressionBombWarning:
             raise too_large from None
         except (OSError, SyntaxError, ValueError) as error:
             raise UnreadableFileError(path, f"a damaged picture ({error})") from None

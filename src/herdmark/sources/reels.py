@@ -47,7 +47,7 @@ class Reel:
     next_index: int = 0
     end_s: float = 0
     last: bool = False
-    packets: list["av.Packet[Any] | None"] = field(default_factory=list, repr=False)
+    packets: list[av.Packet[Any] | None] = field(default_factory=list, repr=False)
     """Empty if the video is known only by another detector's boxes."""
 
     def pictures(

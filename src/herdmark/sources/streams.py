@@ -93,7 +93,7 @@ class _Spool:
         self.stamps_s: list[float] = []
         self._lag_s = math.inf
 
-    def add(self, packet: "av.Packet[Any]", stamp_s: float) -> None:
+    def add(self, packet: av.Packet[Any], stamp_s: float) -> None:
         self.packets.append(packet)
         self.stamps_s.append(stamp_s)
         self.size += packet.size

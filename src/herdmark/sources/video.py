@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import av
 import numpy as np
@@ -37,9 +37,9 @@ TIME_SLACK_S = 0.002
 """Some containers round times to the millisecond."""
 
 
-Damage: TypeAlias = tuple[float, float | None]
+type Damage = tuple[float, float | None]
 """The start and end of a damaged stretch; None if it lasts to the end."""
-Packets: TypeAlias = Iterable["av.Packet[Any] | None"]
+type Packets = Iterable[av.Packet[Any] | None]
 """None stands wherever the file lacks some."""
 
 
@@ -53,7 +53,7 @@ class Decoding:
     stamped: bool = True
 
     @classmethod
-    def of(cls, container: InputContainer) -> "Decoding":
+    def of(cls, container: InputContainer) -> Decoding:
         stream = container.streams.video[0]
         origin_s = float(stream.start_time * stream.time_base) if stream.start_time else 0.0
         step_s = 1 / float(stream.average_rate or stream.guessed_rate or 25)
@@ -167,7 +167,7 @@ def _decoded(decoding: Decoding, source: Packets) -> Iterator[av.VideoFrame | No
     decoder.thread_type = "SLICE"
     broken, stamps, tick = False, deque[int | None](), None
 
-    def decode(packet: "av.Packet[Any] | None") -> Iterator[av.VideoFrame]:
+    def decode(packet: av.Packet[Any] | None) -> Iterator[av.VideoFrame]:
         if packet and not decoding.stamped:
             stamps.append(packet.pts)
         nonlocal tick

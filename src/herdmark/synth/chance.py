@@ -3,18 +3,16 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import TypeAlias, TypeVar
 
 import cv2
 import numpy as np
 
 from herdmark.core.arrays import Array, Image
 
-Rng: TypeAlias = np.random.Generator
-T = TypeVar("T")
+type Rng = np.random.Generator
 
 
-def pick(rng: Rng, options: Sequence[T]) -> T:
+def pick[T](rng: Rng, options: Sequence[T]) -> T:
     return options[int(rng.integers(len(options)))]
 
 

@@ -14,7 +14,7 @@ class Mesh:
     faces: Array
     normals: Array
 
-    def moved(self, turn: Array, shift: ArrayLike, scale: float = 1) -> "Mesh":
+    def moved(self, turn: Array, shift: ArrayLike, scale: float = 1) -> Mesh:
         return Mesh(self.points @ turn.T * scale + shift, self.faces, self.normals @ turn.T)
 
 
@@ -32,7 +32,9 @@ def tube(start: ArrayLike, end: ArrayLike, radii: tuple[float, ...], sides: int 
     angles = (np.arange(sides)[:, None] + 0.5) * 2 * np.pi / sides
     ring = np.cos(angles) * x + np.sin(angles) * y
     steps = np.linspace(0, 1, len(radii))
-    points = np.vstack([start + axis * t + ring * r for t, r in zip(steps, radii, strict=True)])
+    points = np.vstack(
+        [np.add(start, axis * t) + ring * r for t, r in zip(steps, radii, strict=True)]
+    )
     here = np.arange(sides * (len(radii) - 1))
     beside = here - here % sides + (here + 1) % sides
     faces = np.r_[np.c_[here, beside, here + sides], np.c_[beside, beside + sides, here + sides]]

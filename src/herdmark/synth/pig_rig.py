@@ -48,7 +48,7 @@ class PigRig:
 
     def pose(self, rng: Rng) -> PosedPig:
         posture = rng.choice(["standing", "side", "belly", "sitting"], p=[0.36, 0.34, 0.26, 0.04])
-        turns, roll, pitch = _joint_turns(rng, posture, len(self.joints))
+        turns, roll, pitch = _joint_turns(rng, str(posture), len(self.joints))
         scales = np.ones(len(turns))
         scales[list(_EARS)] = rng.uniform(0.9, 1.6)
         scales[_HEAD], scales[_TAIL] = rng.uniform(0.85, 1.15), rng.uniform(0.15, 0.6)

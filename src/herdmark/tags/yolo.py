@@ -24,7 +24,7 @@ class YoloTagFinder:
 
     def find(self, grey: Image) -> list[Spot]:
         boxes, confidences, _ = self.model.detect(grey)
-        return list(map(Spot.in_box, boxes.tolist(), confidences.tolist()))
+        return list(map(Spot.in_box, boxes.tolist(), confidences.tolist(), strict=True))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from herdmark.core.datasets import Labelled, Stage
 from herdmark.core.errors import HerdmarkError
@@ -28,7 +27,6 @@ from herdmark.workflows.labels.bench import picture_of
 from herdmark.workflows.side_by_side import side_by_side
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 _SPLICED = 0.7
 _PENS, _TAGS = 200, 12_000
 """How many are drawn for a training of the usual length."""
@@ -84,7 +82,7 @@ def lessons(
     return batches
 
 
-def _mixed_in(real: Sequence[T], count: int, vary: Callable[[T], T]) -> list[T]:
+def _mixed_in[T](real: Sequence[T], count: int, vary: Callable[[T], T]) -> list[T]:
     """Each at least once, and so often that there are about `count`."""
     return [vary(one) for one in real for _ in range(max(round(count / len(real)), 1))]
 

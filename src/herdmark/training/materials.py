@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 import cv2
 import numpy as np
@@ -29,7 +29,6 @@ from herdmark.training.mining import false_finds, false_poses
 from herdmark.training.photo_bank import PhotoBank, render_bank, render_scenes
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 _SHARD_MAKES: tuple[Make, ...] = ("any", "any", "weaner") * 2
 
 
@@ -49,7 +48,7 @@ class Materials:
         """A count of renders or steps, for a longer or a shorter run than the usual."""
         return max(round(count * self._effort), 2)
 
-    def kept(self, name: str, make: Callable[[Rng], T]) -> T:
+    def kept[T](self, name: str, make: Callable[[Rng], T]) -> T:
         """Make something once, from a seed of its own."""
         path = self.work / f"{name}.pickle"
         if not path.exists():

@@ -21,7 +21,7 @@ class PhotoBank:
     """Tags that blur or dirt has all but wiped out. They teach the reader to doubt."""
     lookalikes: list[TagPhoto]
 
-    def extend(self, other: "PhotoBank") -> None:
+    def extend(self, other: PhotoBank) -> None:
         self.clear += other.clear
         self.murky += other.murky
         self.lookalikes += other.lookalikes

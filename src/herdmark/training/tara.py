@@ -65,7 +65,7 @@ class PointNetGallery:
         """One network holds all the animals, so it goes back whole or not at all."""
         return earlier if earlier and set(earlier.animals) == set(self.animals) else self
 
-    def enrolled(self, lessons: Sequence[Lesson]) -> "PointNetGallery":
+    def enrolled(self, lessons: Sequence[Lesson]) -> PointNetGallery:
         new = tuple(sorted({animal for animal, _ in lessons} - set(self.animals)))
         if not new:
             return self.recalibrated(lessons, ())
@@ -80,9 +80,7 @@ class PointNetGallery:
             lessons, self.epochs, _RATE
         )
 
-    def recalibrated(
-        self, lessons: Sequence[Lesson], trusted: Sequence[Lesson]
-    ) -> "PointNetGallery":
+    def recalibrated(self, lessons: Sequence[Lesson], trusted: Sequence[Lesson]) -> PointNetGallery:
         return self._trained([*lessons, *trusted], max(self.epochs // 6, 1), _FINE_TUNING_RATE)
 
     def save(self) -> bytes:
@@ -102,7 +100,7 @@ class PointNetGallery:
                 .numpy()
             )
 
-    def _trained(self, lessons: Sequence[Lesson], epochs: int, rate: float) -> "PointNetGallery":
+    def _trained(self, lessons: Sequence[Lesson], epochs: int, rate: float) -> PointNetGallery:
         """Train on four fifths of each animal's visits; keep the epoch that is best on the rest."""
         rng, seen = np.random.default_rng(0), dict.fromkeys(self.animals, 0)
         parts: list[list[tuple[int, Array]]] = [[], []]

@@ -56,7 +56,7 @@ class Barn:
     alerts: Alerts
     outbox: Outbox
 
-    def resettled(self) -> "Barn":
+    def resettled(self) -> Barn:
         """With `barn.toml` as it is now, unless a person is halfway through an edit of it."""
         try:
             return replace(self, settings=load_settings(self.folder / "barn.toml"))
@@ -138,7 +138,7 @@ def backbone_name(folder: Path) -> str:
 def own_zone() -> ZoneInfo:
     try:
         return ZoneInfo(get_localzone_name() or "UTC")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise HerdmarkError(
             'this machine\'s time zone has no name; set one in barn.toml, as zone = "Europe/Berlin"'
         ) from None

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, takewhile, zip_longest
-from typing import TypeVar
 
 import numpy as np
 
@@ -29,7 +28,6 @@ from herdmark.workflows.settling_reads import clips_reads
 from herdmark.workflows.side_by_side import side_by_side, workers
 from herdmark.workflows.watching import Watcher
 
-T = TypeVar("T")
 _OPENING_S, _SAMPLING_S = 12, 18
 _MOST_REELS = 12
 """Of one camera."""
@@ -132,10 +130,10 @@ def _found(name: str, camera: _Camera, barn: Barn) -> CameraFindings:
     )  # fmt: skip
 
 
-def _scattered(items: Sequence[T]) -> list[T]:
+def _scattered[T](items: Sequence[T]) -> list[T]:
     """An order in which the first few already range over all of them."""
     return [items[i] for i in np.random.default_rng(0).permutation(len(items)).tolist()]
 
 
-def _in_turn(groups: Sequence[Iterable[T]]) -> Iterator[T]:
+def _in_turn[T](groups: Sequence[Iterable[T]]) -> Iterator[T]:
     return (item for items in zip_longest(*groups) for item in items if item is not None)

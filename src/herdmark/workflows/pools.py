@@ -4,13 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from herdmark.core.errors import HerdmarkError
 from herdmark.workflows.side_by_side import in_order, processes
 
-T = TypeVar("T")
-R = TypeVar("R")
 MOST_WORKERS = 512
 _PATIENCE_S = 10
 _RESUME = "what was stored is kept, and the same command carries on"
@@ -21,7 +18,7 @@ class Pool:
     executor: Executor
     size: int
 
-    def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
+    def map[T, R](self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
         """In order. Enough are taken ahead that a slow one leaves no worker idle."""
         return in_order(self.executor, work, items, 2 * self.size)
 
@@ -59,7 +56,7 @@ def _dask(address: str) -> Iterator[Pool]:
         ) from None
     try:
         client = Client(resolve_address(address), timeout=_PATIENCE_S, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise HerdmarkError(f"no Dask scheduler answers at {address}") from None
     with client:
         try:

@@ -8,25 +8,21 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
 
 import cv2
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _MAX_WORKERS = 8
 """One decoder and one writer feed no more than this, and each worker holds frames."""
 _SMALL_JOB_S = 0.3
 
 
-def side_by_side(work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
+def side_by_side[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
     """Each item with its result, on threads. Only a few are taken ahead, so memory stays flat."""
     with ThreadPoolExecutor(workers()) as pool:
         yield from in_order(pool, work, items, workers() + 1)
 
 
-def in_processes(work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
+def in_processes[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[tuple[T, R]]:
     """The same for work that holds Python's lock. A small job is done before they could start."""
     items, spent_s = iter(items), 0.0
     for item in items:
@@ -63,11 +59,10 @@ def _start_worker(parent: int) -> None:
 
 
 def workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MAX_WORKERS)
+    return min(os.process_cpu_count() or 1, _MAX_WORKERS)
 
 
-def in_order(
+def in_order[T, R](
     pool: Executor, work: Callable[[T], R], items: Iterable[T], ahead: int
 ) -> Iterator[tuple[T, R]]:
     waiting: deque[tuple[T, Future[R]]] = deque()

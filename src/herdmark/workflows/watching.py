@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import TypeAlias
 
 from herdmark.core.errors import UnreadableFileError
 from herdmark.core.frames import Frame
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 
 def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:

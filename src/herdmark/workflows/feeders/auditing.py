@@ -42,7 +42,7 @@ def audit(learning: Learning) -> dict[str, date]:
     auditor = _Auditor(learning)
     for (tag, back, _), visits in disputes.items():
         fresh = learning.calendar.day_of(visits[-1]) == learning.day
-        if fresh and auditor.doubted.keys().isdisjoint((tag, back)):
+        if fresh and {tag, back}.isdisjoint(auditor.doubted):
             auditor.settle(tag, back, visits)
     return auditor.doubted
 

@@ -20,7 +20,7 @@ Tags = tuple[Sequence[Sighting], bytes | None]
 _CROP_S = 30
 
 
-def tags_in(load: Callable[[], Image], pipeline: "Pipeline") -> Tags:
+def tags_in(load: Callable[[], Image], pipeline: Pipeline) -> Tags:
     """The whole picture is searched, since it may show no more of her than an ear."""
     image = load()
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)

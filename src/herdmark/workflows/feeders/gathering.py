@@ -58,7 +58,7 @@ def gather_files(
     loader: DepthLoader,
     watcher: Watcher,
     animal: str | None = None,
-    pipeline: "Pipeline | None" = None,
+    pipeline: Pipeline | None = None,
     pool: Pool | None = None,
 ) -> Gathered:
     """With `animal`, a person says that all the frames are hers."""

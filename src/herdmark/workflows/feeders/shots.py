@@ -51,7 +51,7 @@ class Shot:
     """Whether the barn has its depth, and lacks only its colour."""
 
     @classmethod
-    def loaded(cls, station: str, time: float, depth: Depth, animal: str | None = None) -> "Shot":
+    def loaded(cls, station: str, time: float, depth: Depth, animal: str | None = None) -> Shot:
         return cls(station, time, 0, lambda: depth, animal)
 
     @property
@@ -69,7 +69,7 @@ class Shots:
         loader: DepthLoader,
         watcher: Watcher,
         animal: str | None = None,
-        pipeline: "Pipeline | None" = None,
+        pipeline: Pipeline | None = None,
     ) -> None:
         self._barn, self._files, self._loader = barn, files, loader
         self._watcher, self._animal = watcher, animal
@@ -188,7 +188,7 @@ def _picture(path: Path) -> Image:
 def _exported_at(file: Path) -> datetime | None:
     try:
         return datetime.fromtimestamp(float(sidecar(file)["timestamp (ms)"]) / 1000, UTC)
-    except (KeyError, ValueError, OverflowError):
+    except KeyError, ValueError, OverflowError:
         return None
 
 

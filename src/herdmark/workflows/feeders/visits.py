@@ -49,7 +49,7 @@ def visits(
     workers: int | None = None,
     cluster: str | None = None,
     backbone: Backbone | None = None,
-    pipeline: "Pipeline | None" = None,
+    pipeline: "Pipeline | None" = None,  # noqa: UP037 (so that `signature` needs no networks)
     watcher: Watcher | None = None,
 ) -> Summary:
     """Add depth frames to a barn, which is made if need be, and name their visits.

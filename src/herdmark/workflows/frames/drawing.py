@@ -8,7 +8,6 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
 
 from herdmark.core.arrays import Image
 from herdmark.core.errors import HerdmarkError
@@ -16,11 +15,10 @@ from herdmark.formats.picture_file import save_picture
 from herdmark.sources.files import DRAWN, PICTURES, VIDEOS, is_picture
 from herdmark.workflows.frames.footage import Footage, Seen
 
-T = TypeVar("T")
 _PICTURES, _VIDEOS = (".jpg", ".jpeg", ".png"), (".mp4", ".mkv", ".mov")
 
 
-def drawn(
+def drawn[T](
     results: Iterator[Seen[T]], footage: Footage, out: Path, paint: Callable[[Image, T], Image]
 ) -> Iterator[Seen[T]]:
     """Pass `results` on, and save each frame as `paint` draws it. `out` is a file or a folder."""
@@ -28,7 +26,7 @@ def drawn(
     return _saving(results, footage, drawing_paths(files, out), paint)
 
 
-def _saving(
+def _saving[T](
     results: Iterator[Seen[T]],
     footage: Footage,
     targets: dict[Path, Path],

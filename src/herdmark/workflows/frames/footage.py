@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,12 +15,11 @@ from herdmark.sources.pictures import as_bgr
 from herdmark.workflows.side_by_side import side_by_side
 from herdmark.workflows.watching import PathLike, Watcher, as_paths
 
-Source: TypeAlias = PathLike | Image | Iterable[PathLike]
-T = TypeVar("T")
+type Source = PathLike | Image | Iterable[PathLike]
 
 
 @dataclass(frozen=True)
-class Seen(Generic[T]):
+class Seen[T]:
     """What was found in a frame, without the frame's pixels."""
 
     file: str
@@ -56,7 +54,7 @@ class Footage:
                     self._watcher.failed(error)
         self.files = list(dict.fromkeys(self.files))
 
-    def analyse(self, look: Callable[[Image], T]) -> Iterator[Seen[T]]:
+    def analyse[T](self, look: Callable[[Image], T]) -> Iterator[Seen[T]]:
         self._watcher.started(self.files)
         for frame, found in side_by_side(lambda frame: look(frame.image), self._frames()):
             self._watcher.analysed(frame)

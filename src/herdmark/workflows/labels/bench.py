@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -16,8 +15,6 @@ from herdmark.sources.files import frames
 from herdmark.synth.lighting import Change
 from herdmark.workflows.pipeline import Pipeline
 from herdmark.workflows.side_by_side import side_by_side
-
-T = TypeVar("T")
 
 
 def picture_of(one: Labelled) -> Image:
@@ -55,7 +52,7 @@ class Bench:
     labelled: Sequence[Labelled]
     change: Change
 
-    def each(self, look: Callable[[Image, Image], T]) -> Iterator[tuple[Labelled, Array, T]]:
+    def each[T](self, look: Callable[[Image, Image], T]) -> Iterator[tuple[Labelled, Array, T]]:
         """Each picture, its true boxes in pixels, and what `look` makes of it and its grey."""
 
         def work(numbered: tuple[int, Labelled]) -> tuple[Array, T]:

@@ -69,7 +69,7 @@ def _most_useful(found: Sequence[Moment], count: int) -> list[Moment]:
         last = chosen[-1] if chosen else None
         apart = [
             moment
-            for moment in (found[place] for place in places)
+            for moment in (found[place] for place in places.tolist())
             if not last or moment.video != last.video or moment.time - last.time >= _APART_S
         ]
         chosen += [max(apart, key=lambda moment: moment.doubts)] if apart else []

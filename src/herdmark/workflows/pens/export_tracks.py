@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import count, starmap
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -38,13 +38,12 @@ from herdmark.workflows.pens.pen_rows import (
 )
 from herdmark.workflows.watching import PathLike
 
-T = TypeVar("T")
 Table = Literal["positions", "reads", "days", "contacts", "gaps"]
 _FORMATS, _TRACK_FORMATS = ("csv", "parquet", "xlsx"), {"mot": write_mot, "via": write_via}
 _UNNAMED_FROM = 2_000_000
 
 
-class _Stored(Generic[T]):
+class _Stored[T]:
     """A table's rows, in order of camera and time. The days are the barn's own, and both count."""
 
     def __init__(self, rows: Callable[[Barn, Selection], Iterable[T]], columns: Columns) -> None:

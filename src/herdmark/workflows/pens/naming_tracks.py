@@ -51,7 +51,7 @@ class _Case:
     """Oldest first."""
     inherited: dict[int, tuple[str, float]]
 
-    def only(self, kept: Array) -> "_Case":
+    def only(self, kept: Array) -> _Case:
         places, worn = np.cumsum(kept) - 1, self.worn[kept[self.worn["piece"]]]
         worn["piece"] = places[worn["piece"]]
         said = {int(places[piece]): name for piece, name in self.said.items() if kept[piece]}

@@ -31,7 +31,7 @@ class Window:
     pen: Pen
 
     @classmethod
-    def of(cls, barn: Barn, camera: str, span: Span, margin_s: float, pen: Pen) -> "Window":
+    def of(cls, barn: Barn, camera: str, span: Span, margin_s: float, pen: Pen) -> Window:
         since, until = span[0] - margin_s, span[1] + margin_s
         reaching = barn.clips.between(camera, since, until, named=False)
         clips = [clip for clip in reaching if clip.start >= since]
