@@ -1,8 +1,12 @@
 """The service with cameras: MediaMTX, Mosquitto and folders."""
 
+import gc
 import shutil
 import signal
 import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import pairwise
 from threading import Event
 
@@ -19,6 +23,7 @@ from herdmark.live import retention
 from herdmark.live.queueing import latest
 from herdmark.live.status import Status
 from herdmark.live.stream_camera import Recorder
+from herdmark.networks.runtime import WEIGHTS, OnnxModel
 from herdmark.sources.reels import reels
 from herdmark.sources.streams import Take, escaped, takes
 from herdmark.workflows.barn import open_barn
@@ -194,6 +199,32 @@ def test_the_queue_keeps_the_latest_and_then_raises_the_sources_error():
     assert taken[-2:] == [8, 9]
     assert len(taken) <= 3
     assert sorted(taken + dropped) == list(range(10))
+
+
+def test_a_source_that_fails_leaves_nothing_for_the_cycle_collector(request):
+    def source(stop):
+        yield np.zeros(9)
+        raise OSError("gone")
+
+    def run():
+        for item, _ in latest(source, Event(), 2, pytest.fail):
+            held.append(weakref.ref(item))
+
+    held = []
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    with suppress(OSError):
+        run()
+    until(lambda: held[0]() is None, 2)
+
+
+def test_cameras_that_start_together_share_each_network_until_it_changes(tmp_path):
+    path = shutil.copy(WEIGHTS / "finder.onnx", tmp_path / "own.onnx")
+    with ThreadPoolExecutor(6) as pool:
+        models = list(pool.map(OnnxModel, [path] * 6))
+    assert len({id(model.session) for model in models}) == 1
+    shutil.copy(WEIGHTS / "reader.onnx", path)
+    assert OnnxModel(path).session.get_outputs()[0].name == "columns"
 
 
 def test_only_pictures_from_the_live_time_expire(busy_film, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from typing import cast
 
 OVERLOADED = "the machine is too slow, so fewer frames are analysed"
 
@@ -21,7 +22,6 @@ def latest[T](
     left = threading.Event()
 
     def fill() -> None:
-        end = None
         try:
             for item in source(lambda: stop.is_set() or left.is_set()):
                 with changed:
@@ -30,9 +30,10 @@ def latest[T](
                         drop(waiting.popleft())
                     changed.notify()
         except Exception as error:
-            end = error
+            ends.append(error)
+        else:
+            ends.append(None)
         with changed:
-            ends.append(end)
             changed.notify()
 
     threading.Thread(target=fill, daemon=True).start()
@@ -47,4 +48,5 @@ def latest[T](
     finally:
         left.set()
     if ends[0]:
-        raise ends[0]
+        # An error that its own traceback could reach would keep all the caller's frames in memory.
+        raise cast(Exception, ends.pop())

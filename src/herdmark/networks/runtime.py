@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
+from weakref import WeakValueDictionary
 
 from herdmark.core.arrays import Array
 from herdmark.core.digests import digest
@@ -17,6 +19,8 @@ import onnxruntime
 
 WEIGHTS = Path(__file__).parent / "weights"
 _CUDA = "CUDAExecutionProvider"
+_sessions, _loading = WeakValueDictionary[tuple[Path, str], Any](), Lock()
+"""Cameras share each network, since a session keeps the most memory that it has ever needed."""
 
 
 def quickest(name: str) -> Path:
@@ -36,21 +40,15 @@ class OnnxModel:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        available = onnxruntime.get_available_providers()
-        providers = [p for p in (_CUDA, "CPUExecutionProvider") if p in available]
         try:
-            self.session = onnxruntime.InferenceSession(path, options, providers)
+            self.digest = digest(path.read_bytes())
+            with _loading:
+                self.session = _sessions.get((path, self.digest)) or _session(path)
+                _sessions[path, self.digest] = self.session
         except Exception as error:  # its own errors share no other base
             cause = str(error).rpartition(":")[2].strip() if path.is_file() else "no such file"
             raise HerdmarkError(f"{path}: not an ONNX model that can be run ({cause})") from None
         self._input = self.session.get_inputs()[0].name
-
-    @cached_property
-    def digest(self) -> str:
-        return digest(self.path.read_bytes())
 
     def __reduce__(self) -> tuple[Any, tuple[Any, ...]]:
         """Another process loads the file for itself, once."""
@@ -58,6 +56,15 @@ class OnnxModel:
 
     def __call__(self, batch: Array) -> list[Array]:
         return list(self.session.run(None, {self._input: batch}))
+
+
+def _session(path: Path) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    available = onnxruntime.get_available_providers()
+    providers = [p for p in (_CUDA, "CPUExecutionProvider") if p in available]
+    return onnxruntime.InferenceSession(path, options, providers)
 
 
 @cache

@@ -118,7 +118,7 @@ def _decoding(
 
 def _cut(container: InputContainer, stop: Callable[[], bool], length_s: float) -> Iterator[Take]:
     stream, began = container.streams.video[0], time.monotonic()
-    spool, error = _Spool(stream.codec_context), None
+    spool = _Spool(stream.codec_context)
     try:
         for packet in container.demux(stream):
             if stop() or not packet.size:
@@ -135,9 +135,9 @@ def _cut(container: InputContainer, stop: Callable[[], bool], length_s: float) -
             # A frame from before the reel's keyframe is built on the reel before.
             if stamp_s > spool.stamps_s[0] if spool.stamps_s else packet.is_keyframe:
                 spool.add(packet, stamp_s)
-    except (av.FFmpegError, StreamError) as caught:
-        error = caught
+    except av.FFmpegError, StreamError:
+        if spool.packets:
+            yield spool.take()
+        raise
     if spool.packets:
         yield spool.take()
-    if error:
-        raise error
