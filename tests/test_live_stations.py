@@ -5,6 +5,7 @@ import shutil
 import signal
 import time
 from datetime import datetime
+from threading import Event
 
 import numpy as np
 import psutil
@@ -16,6 +17,8 @@ from software_camera import SERIAL, UNIT_M, write_recording
 import herdmark
 from herdmark.core.plan import Plan
 from herdmark.core.times import DAY_S
+from herdmark.live import folder_station
+from herdmark.live.status import Status
 from herdmark.live.visit_keeper import VisitKeeper
 from herdmark.metrics.visits import Truth, score_visits
 from herdmark.sources.realsense import device_frames
@@ -199,6 +202,23 @@ def test_a_watched_folder_outlasts_the_broker_a_full_disk_and_a_kill(
         until(lambda: [row[1:] for row in stored()] == wanted)
         broker.start()
         until(lambda: told() == stored())
+
+
+def test_a_folder_whose_frames_stop_for_over_a_day_has_one_gap(recorded, tmp_path):
+    (folder := tmp_path / "frames").mkdir()
+    (tmp_path / "barn.toml").write_text('zone = "UTC"\n[stations.north]\nsource = "frames"\n')
+    shutil.copy(recorded / "frames/intrinsics.json", folder)
+    frame = min(recorded.glob("frames/*.png"))
+    for moment in ("01_08-00-00", "02_07-00-00", "04_09-00-00"):
+        shutil.copy(frame, folder / f"north_2026-03-{moment}.png")
+    status, stop = Status("station", "north"), Event()
+    status.well = lambda: status.frames == 3 and stop.set()
+    with open_barn(tmp_path, "create") as barn:
+        folder_station.run(barn, status, stop)
+        (gap,) = herdmark.stored_gaps(tmp_path)
+        StationFeed(barn, "north").note_gap(gap.start.timestamp(), gap.end.timestamp(), gap.note)
+    assert (gap.camera, gap.start.day, gap.seconds) == ("north", 2, 50 * 3600)
+    assert list(herdmark.stored_gaps(tmp_path)) == [gap]
 
 
 def alive(process):

@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Event
 
 from herdmark.core.errors import HerdmarkError, UnreadableFileError
-from herdmark.core.times import DAY_S
+from herdmark.core.times import DAY_S, SET_SINCE
 from herdmark.live.folders import Folder
 from herdmark.live.status import Status
 from herdmark.sources.depth_folders import holds_depth
@@ -31,6 +31,7 @@ def run(barn: Barn, status: Status, stop: Event) -> None:
         Folder(barn, status, holds_depth, _SETTLE_S),
         StationFeed(barn, station, again=True),
     )
+    last = barn.evidence.last_frame(station) or 0.0
     try:
         while folder.wait(stop):
             for shot in _shots(barn, folder, station, folder.new_files()):
@@ -44,7 +45,10 @@ def run(barn: Barn, status: Status, stop: Event) -> None:
                     )
                 status.busy()
                 if (shot.time, shot.serial) not in _stored(barn, station, shot):
-                    status.frames += _added(feed, replace(shot, station=station), folder)
+                    if _added(feed, replace(shot, station=station), folder):
+                        if SET_SINCE.timestamp() < last < shot.time - _QUIET_S:
+                            feed.note_gap(last, shot.time, "no frame for over a day")
+                        status.frames, last = status.frames + 1, max(last, shot.time)
                     status.well()
                     arrived = time.monotonic()
             feed.look_for_a_change()

@@ -45,9 +45,7 @@ def run(barn: Barn, status: Status, stop: Event) -> None:
                 if not behind:
                     feed.look_for_a_change()
                 if status.cause and last is not None:
-                    with barn.transaction:
-                        start, end = (at + barn.evidence.offset_s(station) for at in (last, now))
-                        barn.videos.add_fault((station, start, end, "offline", "", status.cause))
+                    feed.note_gap(last, now, status.cause)
                 status.frames += 1
                 status.well(OVERLOADED * hurry)
             status.busy()

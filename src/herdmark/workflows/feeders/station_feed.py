@@ -2,6 +2,7 @@
 
 import math
 
+from herdmark.store.videos import Fault
 from herdmark.workflows.barn import Barn
 from herdmark.workflows.feeders.gathering import store_measured
 from herdmark.workflows.feeders.measuring import BATCH, Measured, Seen, measured, see
@@ -49,6 +50,15 @@ class StationFeed:
             *earlier, last = self._measured(self._run).encounters
             if earlier and last.usable >= _NEXT_FRAMES:
                 self._store(self._measured([s for s in self._run if s.time < last.start]))
+
+    def note_gap(self, last: float, now: float, cause: str) -> None:
+        """Between two frames, by the station's own clock. A frame that comes again adds none."""
+        barn, station = self._barn, self._station
+        start, end = (at + barn.evidence.offset_s(station) for at in (last, now))
+        fault: Fault = station, start, end, "offline", "", cause
+        with barn.transaction:
+            if fault not in barn.videos.latest_faults(station, 1):
+                barn.videos.add_fault(fault)
 
     def _measured(self, run: list[Seen]) -> Measured:
         return measured(run, self._barn.backbone, self._gap_s)
