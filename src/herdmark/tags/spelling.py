@@ -1,7 +1,6 @@
 """From a digit or a blank in each column of a strip to whole numbers."""
 
 from collections import defaultdict
-from heapq import nlargest
 from operator import itemgetter
 
 import numpy as np
@@ -13,6 +12,7 @@ BLANK = 10
 _SYMBOLS = "0123456789 "
 _NEGLIGIBLE = 5e-4
 _BEAM = 16
+_CHANCE = itemgetter(1)
 
 
 def spell(columns: Array) -> dict[str, float]:
@@ -31,16 +31,15 @@ def spell(columns: Array) -> dict[str, float]:
     paths = [(" ", 1.0)]
     for column in choices:
         longer: dict[str, float] = {}
+        column.sort(key=_CHANCE, reverse=True)
         for path, so_far in paths:
+            last, digits = path[-1], path.rstrip()
             for symbol, chance in column:
-                if (both := so_far * chance) > _NEGLIGIBLE:
-                    key = path if path[-1] == symbol else path.rstrip() + symbol
-                    longer[key] = longer.get(key, 0) + both
-        paths = (
-            nlargest(_BEAM, longer.items(), itemgetter(1))
-            if len(longer) > _BEAM
-            else [*longer.items()]
-        )
+                if (both := so_far * chance) <= _NEGLIGIBLE:
+                    break
+                key = path if symbol == last else digits + symbol
+                longer[key] = longer.get(key, 0) + both
+        paths = sorted(longer.items(), key=_CHANCE, reverse=True)[:_BEAM]
     numbers: dict[str, float] = defaultdict(float)
     for path, chance in paths:
         if 0 < len(number := path.rstrip()) <= MAX_DIGITS:
