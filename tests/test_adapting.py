@@ -47,7 +47,7 @@ def odd_pigs(tmp_path_factory):
         ("pigs", {"pigs"}),
         ("tags", {"finder", "aligner"}),
         ("pins", {"aligner"}),
-        ("digits", {"reader"}),
+        ("digits", {"reader", "aligner"}),
     ],
 )
 def test_each_stage_trains_and_its_export_runs(stage, networks, monkeypatch, scene, tmp_path):

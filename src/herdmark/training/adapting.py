@@ -112,13 +112,15 @@ def _fit(
     effort = min((steps or math.inf) / max(s.steps for s in syllabuses.values()), (minutes or 1), 1)
     log.info("preparing them, and drawing the pictures to mix in")
     batches = lessons(np.random.default_rng(0), stage, taught, files, effort)
-    seconds = 60 * (minutes or (math.inf if steps else MINUTES)) / len(syllabuses)
+    seconds = 60 * (minutes or (math.inf if steps else MINUTES))
+    usual = sum(syllabus.steps for syllabus in syllabuses.values())
     for name, syllabus in syllabuses.items():
         log.info("training the %s network%s", name, " on the GPU" * torch.cuda.is_available())
         torch.manual_seed(0)
         restore(network := RECIPES[name].network(), files[name])
         start = {key: value.clone() for key, value in network.state_dict().items()}
-        course = Course(steps or (10**9 if minutes else syllabus.steps), syllabus.rate, seconds)
+        share_s = seconds * syllabus.steps / usual
+        course = Course(steps or (10**9 if minutes else syllabus.steps), syllabus.rate, share_s)
         curves[name] = fit(network, batches[name], course, work / f"{name}.pt")
         for key, value in network.state_dict().items():
             if value.is_floating_point():

@@ -44,7 +44,7 @@ SYLLABUSES: Mapping[Stage, Mapping[str, Syllabus]] = {
     "pigs": {"pigs": Syllabus(400, 0.001)},
     "tags": {"finder": Syllabus(600, 0.001, 0.7), "aligner": Syllabus(250, 0.0004, 0.7)},
     "pins": {"aligner": Syllabus(500, 0.0005, 0.7)},
-    "digits": {"reader": Syllabus(600, 0.001, 0.8)},
+    "digits": {"reader": Syllabus(600, 0.001, 0.8), "aligner": Syllabus(250, 0.0004, 0.7)},
 }
 
 
