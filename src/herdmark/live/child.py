@@ -12,6 +12,14 @@ from typing import Any, Self
 
 from herdmark.core.errors import HerdmarkError
 
+_HEAP = {
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_MMAP_THRESHOLD_": "65536",
+    "MALLOC_TRIM_THRESHOLD_": "2000000",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # or each frame costs a thousand page faults
+}
+"""Frames and packets stay off the heap, where they would leave ever more gaps."""
+
 
 class SilentChildError(HerdmarkError):
     """It has ended, or hangs."""
@@ -28,7 +36,7 @@ class Child:
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the parent
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"},
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1", **_HEAP},
             )
         with suppress(OSError):
             self._pipe.send(orders)

@@ -4,7 +4,7 @@ import sys
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
-from threading import Event, Semaphore
+from threading import Event, Lock, Semaphore
 
 from herdmark.core.arrays import Image
 from herdmark.core.errors import HerdmarkError
@@ -26,7 +26,8 @@ from herdmark.workflows.pens.taking_reels import (
 )
 from herdmark.workflows.side_by_side import workers
 
-_CORES = Semaphore(workers())
+_CORES, _NEXT = Semaphore(workers()), Lock()
+"""Without a turn to wait for, a camera that is behind would take back the core that it gave up."""
 _WAITING_REELS = 2
 _VIDEO_S = 3600
 """A stream is stored as videos of this length, each set by this machine's clock afresh."""
@@ -39,8 +40,13 @@ def run(barn: Barn, status: Status, stop: Event) -> None:
     source = partial(takes, barn.settings.sources("camera")[status.name])
     for take, behind in latest(source, stop, _WAITING_REELS, recorder.drop):
         status.busy()
-        with _CORES:
+        with _NEXT:
+            _CORES.acquire()
+        try:
             recorder.add(take, hurry=bool(behind) and not stop.is_set())
+        finally:
+            _CORES.release()
+        take.reel.packets.clear()  # or they are held until the next reel is whole
 
 
 class Recorder:

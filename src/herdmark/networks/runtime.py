@@ -62,6 +62,7 @@ def _session(path: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
+    options.enable_mem_pattern = False  # it would keep a plan for every size of crop, for ever
     available = onnxruntime.get_available_providers()
     providers = [p for p in (_CUDA, "CPUExecutionProvider") if p in available]
     return onnxruntime.InferenceSession(path, options, providers)
