@@ -4,6 +4,8 @@ FONTS := allerta b612 bebas-neue cabin cantarell clear-sans crosextra-carlito de
 	dejavu-extra freefont-ttf hack inter jetbrains-mono karla lato league-mono league-spartan \
 	liberation manrope national-park ocr-b open-sans opendin osifont paratype play quicksand \
 	roadgeek roboto-unhinted routed-gothic sil-andika urw-base35
+# A mirror's setup may give a wait of years, which overflows in the model hub's HTTP client.
+export HF_HUB_ETAG_TIMEOUT := 3600
 
 .PHONY: demo test lint fonts servers models benchmark benchmark-depth benchmark-tracks \
 	benchmark-scaling benchmark-live
