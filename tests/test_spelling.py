@@ -24,6 +24,13 @@ def test_spelling_adds_up_every_path(seed):
     assert {number: spelt.get(number, 0) for number in exact} == pytest.approx(exact, abs=0.004)
 
 
+@given(st.integers(0, 2**32), st.floats(0, 1))
+def test_spelling_that_counts_for_little_loses_little(seed, weight):
+    columns = np.random.default_rng(seed).dirichlet([0.02] * 10 + [0.5], 8)
+    full, rough = spell(columns), spell(columns, weight)
+    assert all(weight * abs(share - rough.get(n, 0)) < 0.02 for n, share in full.items())
+
+
 def test_a_blank_parts_a_repeated_digit():
     assert spell(np.eye(11)[[2, 2, BLANK, 2, 0]]) == {"220": 1}
 

@@ -43,7 +43,7 @@ class TrackKeeper:
         self._named_at: dict[tuple[str, int], float] = {}
         self._unsummed: set[tuple[str, int]] = set()
         self._paced = (
-            _Paced(self._name_new_clips, 1, 2),
+            _Paced(self._name_new_clips, 1, 9),
             _Paced(self._sum_up, 2, 30),
             _Paced(self._name_a_block, 1, 0.5),
             _Paced(self._alert, 3, 50),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from herdmark.core.tags import Reading, TagPose
 from herdmark.networks.runtime import OnnxModel, quickest
 from herdmark.tags import crops
 from herdmark.tags.spelling import spell
-from herdmark.tags.verdict import merged, wary_of_turning
+from herdmark.tags.verdict import AT_ODDS, merged, wary_of_turning
 
 _VIEWS = range(len(crops.VIEWS))
 _WORTH_READING = 0.004
@@ -80,12 +81,12 @@ class _Framing:
         legible = any_view * self.is_tag
         readings = []
         for view in _VIEWS:
+            weight = self.chances[view] / any_view
             worthwhile = view in self.columns and self.chances[view] > _WORTH_READING / 2
-            numbers = spell(np.exp(self.columns[view])) if worthwhile else {}
+            say = legible * min(weight / AT_ODDS, 1)  # the most, whichever way the camera is
+            numbers = spell(np.exp(self.columns[view]), say) if worthwhile else {}
             scaled = {number: share * legible for number, share in numbers.items()}
-            readings.append(
-                Reading(bool(view & 1), bool(view & 2), self.chances[view] / any_view, scaled)
-            )
+            readings.append(Reading(bool(view & 1), bool(view & 2), weight, scaled))
         return wary_of_turning(readings)
 
 
@@ -112,7 +113,7 @@ class OnnxDigitReader:
         )
         for place, i in enumerate(unclear):
             own = [framings[i], *again[place * len(_NUDGES) : (place + 1) * len(_NUDGES)]]
-            every = [*results[i], *(reading for f in own[1:] for reading in f.readings())]
+            every = chain(results[i], (reading for f in own[1:] for reading in f.readings()))
             results[i] = merged(every) if sum(f.is_tag for f in own) > len(own) / 2 else ()
         return results
 

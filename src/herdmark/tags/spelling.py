@@ -15,14 +15,16 @@ _BEAM = 16
 _CHANCE = itemgetter(1)
 
 
-def spell(columns: Array) -> dict[str, float]:
+def spell(columns: Array, weight: float = 1) -> dict[str, float]:
     """The chance of each number, given the chances (columns by 11) of 0 to 9 and a blank.
 
     A digit that fills neighbouring columns counts once, as in connectionist temporal
-    classification. Unlikely spellings are dropped along the way.
+    classification. Unlikely spellings are dropped along the way, and sooner if the outcome will
+    count for a `weight` below 1.
     """
+    least = _NEGLIGIBLE / max(weight, _NEGLIGIBLE)
     choices: list[list[tuple[str, float]]] = [[] for _ in columns]
-    places, symbols = np.nonzero(columns > _NEGLIGIBLE)
+    places, symbols = np.nonzero(columns > least)
     for place, index, chance in zip(
         places.tolist(), symbols.tolist(), columns[places, symbols].tolist(), strict=True
     ):
@@ -35,7 +37,7 @@ def spell(columns: Array) -> dict[str, float]:
         for path, so_far in paths:
             last, digits = path[-1], path.rstrip()
             for symbol, chance in column:
-                if (both := so_far * chance) <= _NEGLIGIBLE:
+                if (both := so_far * chance) <= least:
                     break
                 key = path if symbol == last else digits + symbol
                 longer[key] = longer.get(key, 0) + both

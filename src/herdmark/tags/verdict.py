@@ -11,7 +11,7 @@ from herdmark.core.arrays import Array
 from herdmark.core.odds import chance, discounted, log_odds
 from herdmark.core.tags import Reading
 
-_AT_ODDS = 0.06
+AT_ODDS = 0.06
 """A tag that fits its camera's mirroring less than this is probably misread either way."""
 _REVERSIBLE = frozenset("01689")
 _SLIGHT = 4.0
@@ -40,7 +40,7 @@ def _summed(
     weights = [
         reading.weight * (mirrored if reading.mirrored else 1 - mirrored) for reading in readings
     ]
-    total = max(sum(weights), _AT_ODDS)
+    total = max(sum(weights), AT_ODDS)
     numbers: dict[str, float] = {}
     for reading, weight in zip(readings, weights, strict=True):
         for number, share in reading.numbers.items():
