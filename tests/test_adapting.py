@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import repeat
 from pathlib import Path
 
 import cv2
@@ -15,6 +16,8 @@ from extras import needed
 
 needed("torch")
 
+import torch
+
 import herdmark
 from herdmark.core.datasets import Labelled
 from herdmark.formats.video_file import VideoWriter
@@ -23,7 +26,12 @@ from herdmark.synth.pen_video import PenVideo
 from herdmark.tags.crops import strips
 from herdmark.tags.spelling import spell
 from herdmark.tags.verdict import likeliest
-from herdmark.training import fitting
+from herdmark.training import anchoring, fitting
+from herdmark.training.digit_model import DigitNetwork, digit_batches
+from herdmark.training.drawn import drawn_scenery
+from herdmark.training.export import restore
+from herdmark.training.fonts import packaged_typefaces
+from herdmark.training.photo_bank import render_bank
 from herdmark.training.real_tags import Labeller
 from herdmark.training.splicing import Splicer
 from herdmark.training.trial import Showing, Trial
@@ -94,6 +102,30 @@ def test_a_labelled_number_is_found_and_spliced_into_others(label, mirrored, sce
     columns = reader.model(np.concatenate([strips(one.image, one.line) for one in spliced]))[0]
     assert [likeliest(spell(np.exp(own)))[0] for own in columns] == [p.number for p in spliced]
     assert len({photo.number for photo in spliced}) > 6
+
+
+def test_anchors_keep_a_readers_other_answers_while_it_learns(monkeypatch, tmp_path):
+    rng = np.random.default_rng(0)
+    typefaces = packaged_typefaces(rng)
+    bank = render_bank(rng, 200, drawn_scenery(rng, 2, typefaces), typefaces)
+    lesson, others = (
+        {name: rows[:count] for name, rows in next(digit_batches(rng, bank)).items()}
+        for count in (16, 48)
+    )
+
+    def drift(checkpoint):
+        restore(network := DigitNetwork().eval(), WEIGHTS / "reader.onnx")
+        before = network(shown := torch.from_numpy(others["strip"]))[0].exp()
+        batches = anchoring.with_anchors(repeat(lesson), repeat(others))
+        curves = fitting.fit(
+            anchoring.Anchored(network), batches, fitting.Course(40, 0.002), tmp_path / checkpoint
+        )
+        assert curves["drift"][0] < 1e-6 and curves["digits"][-1] < curves["digits"][0] / 2
+        return (network(shown)[0].exp() - before).abs().mean().item()
+
+    held = drift("held.pt")
+    monkeypatch.setattr(anchoring, "_PULL", 0)
+    assert held < drift("free.pt") / 2
 
 
 def test_a_better_model_is_installed_used_and_can_be_undone(command, odd_pigs, tmp_path):

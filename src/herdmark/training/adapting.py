@@ -17,6 +17,7 @@ from herdmark.formats.plots import plot_losses
 from herdmark.formats.settings_file import load_settings
 from herdmark.networks.runtime import WEIGHTS
 from herdmark.store.models import Models
+from herdmark.training.anchoring import Anchored
 from herdmark.training.export import export, restore
 from herdmark.training.fitting import Course, fit
 from herdmark.training.lessons import SYLLABUSES, lessons
@@ -121,7 +122,8 @@ def _fit(
         start = {key: value.clone() for key, value in network.state_dict().items()}
         share_s = seconds * syllabus.steps / usual
         course = Course(steps or (10**9 if minutes else syllabus.steps), syllabus.rate, share_s)
-        curves[name] = fit(network, batches[name], course, work / f"{name}.pt")
+        pupil = Anchored(network) if syllabus.anchored else network
+        curves[name] = fit(pupil, batches[name], course, work / f"{name}.pt")
         for key, value in network.state_dict().items():
             if value.is_floating_point():
                 value.lerp_(start[key], 1 - syllabus.kept)

@@ -12,12 +12,13 @@ from herdmark.synth.chance import Rng
 from herdmark.synth.pen_scenes import PenScene
 from herdmark.synth.tag_photos import TagPhoto
 from herdmark.tags.reader import OnnxDigitReader
+from herdmark.training.anchoring import with_anchors
 from herdmark.training.digit_model import digit_batches
 from herdmark.training.drawn import drawn_pens, drawn_scenery, drawn_tags
 from herdmark.training.finder_model import finder_batches
 from herdmark.training.fitting import Batch
 from herdmark.training.fonts import packaged_typefaces
-from herdmark.training.photo_bank import render_scenes
+from herdmark.training.photo_bank import PhotoBank, render_scenes
 from herdmark.training.pig_model import pig_batches
 from herdmark.training.pose_model import pose_batches
 from herdmark.training.real_pigs import real_scene
@@ -38,13 +39,17 @@ class Syllabus:
     rate: float
     kept: float = 1
     """The share of the change in the weights that is kept. Less forgets less."""
+    anchored: bool = False
 
 
 SYLLABUSES: Mapping[Stage, Mapping[str, Syllabus]] = {
     "pigs": {"pigs": Syllabus(400, 0.001)},
     "tags": {"finder": Syllabus(600, 0.001, 0.7), "aligner": Syllabus(250, 0.0004, 0.7)},
     "pins": {"aligner": Syllabus(500, 0.0005, 0.7)},
-    "digits": {"reader": Syllabus(600, 0.001, 0.8), "aligner": Syllabus(250, 0.0004, 0.7)},
+    "digits": {
+        "reader": Syllabus(600, 0.001, 0.8, anchored=True),
+        "aligner": Syllabus(250, 0.0004, 0.7, anchored=True),
+    },
 }
 
 
@@ -64,6 +69,7 @@ def lessons(
     typefaces = packaged_typefaces(rng)
     scenery = drawn_scenery(rng, round(120 * effort), typefaces)
     bank = drawn_tags(rng, round(_TAGS * effort) + 60, scenery, typefaces)
+    drawn = PhotoBank(bank.clear + bank.murky, bank.murky, [*bank.lookalikes])
     splicer = Splicer(photos, OnnxDigitReader(files["reader"]))
 
     def another(photo: TagPhoto) -> TagPhoto:
@@ -72,7 +78,11 @@ def lessons(
     bank.clear += _mixed_in(photos, 2 * len(bank.clear), another)
     lookalikes = [photo for real in found for photo in real.lookalikes]
     bank.lookalikes += _mixed_in(lookalikes, len(bank.lookalikes), lambda photo: varied(rng, photo))
-    batches = {"aligner": pose_batches(rng, bank), "reader": digit_batches(rng, bank)}
+    batches = {
+        name: with_anchors(make(rng, bank), make(rng, drawn)) if own.anchored else make(rng, bank)
+        for name, make in (("aligner", pose_batches), ("reader", digit_batches))
+        if (own := SYLLABUSES[stage].get(name))
+    }
     if stage == "tags":
         scenes = render_scenes(rng, round(600 * effort) + 2, scenery, typefaces)
         scenes += _mixed_in(
