@@ -5,20 +5,26 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Self
 
 from herdmark.core.errors import HerdmarkError
 
-_HEAP = {
+HEAP = {
     "MALLOC_ARENA_MAX": "2",
     "MALLOC_MMAP_THRESHOLD_": "65536",
     "MALLOC_TRIM_THRESHOLD_": "2000000",
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # or each frame costs a thousand page faults
 }
-"""Frames and packets stay off the heap, where they would leave ever more gaps."""
+"""Arrays stay off the heap, where their many sizes would leave ever more gaps."""
+VIDEO_HEAP = {
+    "MALLOC_ARENA_MAX": "64",
+    "MALLOC_MMAP_THRESHOLD_": "32000000",
+    "MALLOC_TRIM_THRESHOLD_": "64000000",
+}
+"""Frames come too fast for fresh pages. A heap for each thread keeps packets from between them."""
 
 
 class SilentChildError(HerdmarkError):
@@ -28,7 +34,7 @@ class SilentChildError(HerdmarkError):
 class Child:
     """Runs a module that calls `from_parent`. `orders` stay off its command line."""
 
-    def __init__(self, module: str, *orders: object) -> None:
+    def __init__(self, module: str, *orders: object, heap: Mapping[str, str] = HEAP) -> None:
         self._pipe, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
@@ -36,7 +42,7 @@ class Child:
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the parent
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1", **_HEAP},
+                env={**os.environ, "OPENBLAS_NUM_THREADS": "1", **heap},
             )
         with suppress(OSError):
             self._pipe.send(orders)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from herdmark.formats.settings_file import Settings
-from herdmark.live.child import Child, SilentChildError
+from herdmark.live.child import HEAP, VIDEO_HEAP, Child, SilentChildError
 from herdmark.live.roles import Role, roles
 from herdmark.live.status import Status
 
@@ -40,7 +40,8 @@ class Crew:
         while not self._stop.is_set():
             try:
                 orders = self._folder, self._settings, role, self._statuses[place]
-                with Child("herdmark.live.worker", *orders) as child:
+                heap = VIDEO_HEAP if role.kind == "camera" else HEAP
+                with Child("herdmark.live.worker", *orders, heap=heap) as child:
                     self._listen(place, child)
             except (SilentChildError, OSError) as error:
                 for status in self._statuses[place] * (not self._stop.is_set()):

@@ -1,10 +1,11 @@
 """A camera that is an RTSP stream: its reels go through the same stages as a file's."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
-from threading import Event, Lock, Semaphore
+from threading import Event
 
 from herdmark.core.arrays import Image
 from herdmark.core.errors import HerdmarkError
@@ -26,8 +27,8 @@ from herdmark.workflows.pens.taking_reels import (
 )
 from herdmark.workflows.side_by_side import workers
 
-_CORES, _NEXT = Semaphore(workers()), Lock()
-"""Without a turn to wait for, a camera that is behind would take back the core that it gave up."""
+_CORES = ThreadPoolExecutor(workers())
+"""Cameras take these in turn, so only these threads' heaps ever hold frames."""
 _WAITING_REELS = 2
 _VIDEO_S = 3600
 """A stream is stored as videos of this length, each set by this machine's clock afresh."""
@@ -40,12 +41,7 @@ def run(barn: Barn, status: Status, stop: Event) -> None:
     source = partial(takes, barn.settings.sources("camera")[status.name])
     for take, behind in latest(source, stop, _WAITING_REELS, recorder.drop):
         status.busy()
-        with _NEXT:
-            _CORES.acquire()
-        try:
-            recorder.add(take, hurry=bool(behind) and not stop.is_set())
-        finally:
-            _CORES.release()
+        _CORES.submit(recorder.add, take, hurry=bool(behind) and not stop.is_set()).result()
         take.reel.packets.clear()  # or they are held until the next reel is whole
 
 

@@ -50,7 +50,9 @@ def connect(folder: Path, mode: Mode) -> Iterator[sqlite3.Connection]:
             if mode in ("write", "create"):
                 stack.enter_context(FileLock(folder / ".lock", blocking=False))
             db = stack.enter_context(
-                closing(sqlite3.connect(path, timeout=30, factory=_TakingTurns))
+                closing(
+                    sqlite3.connect(path, timeout=30, check_same_thread=False, factory=_TakingTurns)
+                )
             )
             db.turn = FileLock(folder / ".turn")
             migrate(db, path)
