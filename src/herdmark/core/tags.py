@@ -9,7 +9,7 @@ from herdmark.core.pigs import Pig
 
 COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "white")
 MAX_DIGITS = 6
-READ_CONFIDENCE = 0.8
+READ_CONFIDENCE = 0.85
 """Raising it gives fewer wrong numbers, and leaves more tags unread."""
 _BOX = 1.1
 """The side of a square as large as a tag's box, in widths of the tag."""
